@@ -1,0 +1,1 @@
+"""Machine translation quality estimation that learns from every post-edit."""

@@ -1,0 +1,62 @@
+"""Compiles numeric kernels with numba and caches the machine code in the user's cache folder."""
+
+import hashlib
+import logging
+import os
+import re
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numba
+from numba.core import event
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_PACKAGE = Path(__file__).parent
+_CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "liveqe"
+
+
+class _Notice(event.Listener):
+    said = False
+
+    def on_start(self, compiling: Any) -> None:
+        if not self.said and compiling.data["dispatcher"].py_func.__module__.startswith("liveqe."):
+            self.said = True
+            logging.getLogger("liveqe").warning("Compiling for this machine, once. It can take a minute.")
+
+    def on_end(self, compiling: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _Notice())
+
+
+@cache
+def _fingerprint(module: str) -> str:
+    """Changes with the module and its imports: numba itself misses edits to what a kernel calls."""
+    source = _PACKAGE.joinpath(*module.split(".")[1:]).with_suffix(".py").read_bytes()
+    imports = re.findall(rb"^from (liveqe\.[\w.]+) import", source, re.MULTILINE)
+    return hashlib.sha256(source + "".join(_fingerprint(m.decode()) for m in imports).encode()).hexdigest()
+
+
+def _compile(function: Function, **options: Any) -> Function:
+    usual = numba.config.CACHE_DIR
+    numba.config.CACHE_DIR = str(Path(usual or _CACHE) / _fingerprint(function.__module__)[:16])
+    try:
+        return numba.njit(function, cache=True, error_model="numpy", no_cfunc_wrapper=True, **options)
+    finally:
+        numba.config.CACHE_DIR = usual
+
+
+def kernel(function: Function) -> Function:
+    """Compiles a function on first use."""
+    return _compile(function)
+
+
+def inner(function: Function) -> Function:
+    """Compiles a function that allocates no array into its callers, free of reference counting."""
+    return _compile(function, forceinline=True, _nrt=False)
