@@ -1,0 +1,54 @@
+"""What the benchmarks share: the public data, timing of commands, and Markdown tables."""
+
+import os
+import resource
+import subprocess
+import sys
+from functools import cache
+from pathlib import Path
+
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+QT21 = ("qt21_en-de_smt", "qt21_en-de_nmt", "qt21_de-en_smt")
+LOGS = (*QT21, "zouhar2021_en-cs")
+PAIRS = ("en-de", "en-zh", "et-en", "ne-en", "ro-en", "ru-en", "si-en")
+LIVEQE = str(Path(sys.executable).with_name("liveqe"))
+
+
+def data():
+    if "LIVEQE_DATA" not in os.environ:
+        raise SystemExit("set LIVEQE_DATA to the public data's folder; docs/benchmarks.md says what it holds")
+    return Path(os.environ["LIVEQE_DATA"])
+
+
+def log_path(name):
+    return data() / "logs" / f"{name}.jsonl.gz"
+
+
+@cache
+def rows_of(name):
+    from liveqe.events import PostEdit
+    from liveqe.logs.reader import read_log
+
+    return [row for _, row in read_log([log_path(name)], PostEdit)]
+
+
+def yardstick(*arguments):
+    """The output of the reference implementation of the 2014 method, which lies beside the data."""
+    script = data().parent / "tools" / "yardstick.py"
+    return subprocess.run([sys.executable, script, *arguments], check=True, capture_output=True, text=True).stdout
+
+
+def cpu_seconds(*command):
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+
+
+def table(*header):
+    print("\n| " + " | ".join(header) + " |\n|" + "---|" * len(header))
+
+
+def row(*cells):
+    print("| " + " | ".join(f"{cell:.3f}" if isinstance(cell, float) else str(cell) for cell in cells) + " |", flush=True)

@@ -1,0 +1,28 @@
+"""`liveqe serve`."""
+
+import logging
+
+from liveqe_services.cli.settings import EngineOptions, ServerOptions, Where
+from liveqe_services.cli.terminal import run
+
+
+def serve(where: Where, server: ServerOptions, engine: EngineOptions) -> None:
+    """Run a worker, with the HTTP API and /metrics, on Kafka or on a data folder."""
+    from liveqe_services import deployment
+    from liveqe_services.http.access import Access
+    from liveqe_services.http.server import listen
+    from liveqe_services.worker.worker import Timing
+
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", level=logging.WARNING, force=True)
+    logging.getLogger("liveqe_services").setLevel(logging.INFO)
+    logging.getLogger("mode.timers").setLevel(logging.ERROR)
+    access = Access(server.token or (), server.tenant_token or ())
+    layout = deployment.Layout(server.partitions, server.replication, server.grace_seconds)
+    timing = Timing(
+        server.checkpoint_events, server.checkpoint_seconds, server.request_seconds, server.stuck_seconds
+    )
+    run(
+        deployment.serve(
+            where.place(), layout, timing, engine.settings(), listen(server.listen, access), access
+        )
+    )

@@ -1,0 +1,1 @@
+"""The journal and the checkpoints in SQLite, in a data folder."""

@@ -1,0 +1,1 @@
+"""The HTTP API, the same on every backend."""

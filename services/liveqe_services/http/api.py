@@ -1,0 +1,104 @@
+"""The routes."""
+
+from importlib.metadata import version
+
+import msgspec
+from fastapi import FastAPI, HTTPException, Request, Response
+from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
+from starlette.exceptions import HTTPException as AnyHTTPException
+
+from liveqe.engine.engine import Ignored, Pending
+from liveqe.engine.intake import Event, parse
+from liveqe.engine.journal import Arrival
+from liveqe.engine.partition import Refusal
+from liveqe.engine.scores import Stream
+from liveqe.errors import InvalidInput, LiveqeError
+from liveqe.events import Label, PostEdit, Prediction, Segment
+from liveqe_services.http.access import Access
+from liveqe_services.http.admission import Admission, overloaded
+from liveqe_services.http.schemas import COMPONENTS, operation
+from liveqe_services.worker.worker import Worker
+
+MAX_LAG_RECORDS = 2_000  # of a partition; beyond it a request would time out before its turn
+
+
+def _json(content: object, status: int = 200, headers: object = None) -> Response:
+    return Response(msgspec.json.encode(content), status, headers, "application/json")  # type: ignore[arg-type]
+
+
+def create_app(worker: Worker, access: Access) -> FastAPI:
+    app = FastAPI(title="liveqe", version=version("liveqe"), docs_url=None, redoc_url=None)
+    admission, gateway = Admission(), worker.gateway
+
+    async def submit(request: Request, kind: type[Event]) -> Response:
+        caller = access.caller(request)
+        if any(owner.lag > MAX_LAG_RECORDS for owner in worker.owners.values()):
+            raise overloaded()
+        async with admission.rows(request) as rows:
+            sized, refusals = [], {}
+            for place, row in enumerate(rows):
+                try:
+                    event = parse(row, kind)
+                    event.tenant = caller.acting_for(event.tenant)
+                    sized.append((Arrival.of(event), len(row) + 4 * len(caller.tenant or "") + 40))
+                except InvalidInput as error:
+                    refusals[place] = Refusal(str(error))
+            worker.metrics.rejected.labels("invalid").inc(len(refusals))
+            answers = iter(await gateway.submit(sized))
+            return _json([refusals.get(place) or next(answers) for place in range(len(rows))])
+
+    @app.post("/v1/segments", openapi_extra=operation(Segment, Prediction, Refusal))
+    async def score_segments(request: Request) -> Response:
+        """Scores each segment and keeps it for its post-edits."""
+        return await submit(request, Segment)
+
+    @app.post("/v1/post-edits", openapi_extra=operation(PostEdit, Label, Pending, Ignored, Refusal))
+    async def learn_post_edits(request: Request) -> Response:
+        """Labels each post-edit and learns it."""
+        return await submit(request, PostEdit)
+
+    @app.get("/v1/streams", openapi_extra=operation(None, Stream))
+    async def list_streams(request: Request) -> Response:
+        """Each editor's running error in each domain. A tenant's token sees its own."""
+        tenant = access.caller(request).tenant
+        return _json([stream for stream in await gateway.streams() if tenant in (None, stream.tenant)])
+
+    @app.delete("/v1/users/{user:path}")
+    async def erase_user(request: Request, user: str, tenant: str | None = None) -> Response:
+        """Erases an editor from every shard of one tenant, and answers when all have done so."""
+        try:
+            tenant = access.caller(request).acting_for(tenant)
+        except InvalidInput as error:
+            raise HTTPException(403, str(error)) from None
+        return _json({"erased": user, "tenant": tenant, "streams": await gateway.forget(tenant, user)})
+
+    @app.get("/metrics")
+    async def metrics(request: Request) -> Response:
+        """For Prometheus. It names the editors of all tenants, so it takes the operator's token."""
+        if access.caller(request).tenant:
+            raise HTTPException(403, "the metrics need the operator's token")
+        return Response(generate_latest(worker.metrics.registry), media_type=CONTENT_TYPE_PLAIN_0_0_4)
+
+    @app.get("/healthz")
+    async def healthz() -> Response:
+        """503 if the worker is stuck."""
+        stuck = worker.watchdog.overdue()
+        return _json(Refusal(f"{stuck} makes no progress"), 503) if stuck else _json({"healthy": True})
+
+    @app.get("/readyz")
+    async def readyz() -> Response:
+        """503 until the worker has restored its partitions."""
+        return _json({"ready": True}) if worker.ready else _json(Refusal("restoring state"), 503)
+
+    @app.exception_handler(AnyHTTPException)
+    async def refuse(request: Request, error: AnyHTTPException) -> Response:
+        return _json(Refusal(error.detail), error.status_code, error.headers)
+
+    @app.exception_handler(LiveqeError)
+    async def unavailable(request: Request, error: LiveqeError) -> Response:
+        return _json(Refusal(str(error)), 503, {"Retry-After": "1"})
+
+    app.openapi().setdefault("components", {}).update(
+        COMPONENTS, schemas=app.openapi()["components"]["schemas"] | COMPONENTS["schemas"]
+    )
+    return app

@@ -1,0 +1,28 @@
+"""The API's bodies in OpenAPI's terms, generated from the types that read and write them."""
+
+from typing import Any
+
+import msgspec
+
+from liveqe.engine.engine import Ignored, Pending
+from liveqe.engine.partition import Refusal
+from liveqe.engine.scores import Stream
+from liveqe.events import Label, PostEdit, Prediction, Segment
+
+_TYPES = (Segment, PostEdit, Prediction, Label, Pending, Ignored, Refusal, Stream)
+_REFERENCE = "#/components/schemas/{name}"
+COMPONENTS = {
+    "schemas": msgspec.json.schema_components(_TYPES, ref_template=_REFERENCE)[1],
+    "securitySchemes": {"token": {"type": "http", "scheme": "bearer"}},
+}
+
+
+def _array_of(*kinds: type) -> dict[str, Any]:
+    items = [{"$ref": _REFERENCE.format(name=kind.__name__)} for kind in kinds]
+    return {"content": {"application/json": {"schema": {"type": "array", "items": {"anyOf": items}}}}}
+
+
+def operation(takes: type | None, *gives: type) -> dict[str, Any]:
+    """An operation that takes an array of one type, and gives an array of others."""
+    body = {"requestBody": {"required": True, **_array_of(takes)}} if takes else {}
+    return {**body, "responses": {"200": _array_of(*gives)}, "security": [{"token": []}, {}]}

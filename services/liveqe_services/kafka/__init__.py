@@ -1,0 +1,1 @@
+"""The journal, the checkpoints, the inputs and the outputs as Kafka topics."""

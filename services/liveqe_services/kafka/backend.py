@@ -1,0 +1,119 @@
+"""The backend on Kafka."""
+
+import asyncio
+import zlib
+from collections import defaultdict
+from collections.abc import AsyncGenerator, AsyncIterator, Sequence
+from contextlib import aclosing, asynccontextmanager
+
+import msgspec
+from aiokafka.errors import OffsetOutOfRangeError
+
+from liveqe.engine.engine import Output
+from liveqe.errors import StateError
+from liveqe.events import Label, Rejected, key_of
+from liveqe_services.kafka.cluster import Cluster
+from liveqe_services.kafka.reader import Reader
+from liveqe_services.kafka.replies import cut
+from liveqe_services.kafka.store import HEADS, TopicStore, read_heads
+from liveqe_services.kafka.topics import ALL, open_topics, reaching
+from liveqe_services.kafka.writer import Message, Writer, open_writer
+from liveqe_services.worker.backend import Entry
+
+LAYOUT = "partitions"  # the key, among the heads, of the journal's partition count
+
+
+class Kafka:
+    def __init__(
+        self, cluster: Cluster, counts: dict[str, int], writer: Writer, bulk: Writer, grace: float
+    ) -> None:
+        """`bulk` has connections of its own, so that no prediction queues behind a checkpoint."""
+        self.cluster, self.partitions, self.grace = cluster, counts["journal"], grace
+        self._counts, self._writer, self._bulk = counts, writer, bulk
+
+    def describe(self, partition: int) -> str:
+        return f"{self.cluster.topic('journal')}, partition {partition}"
+
+    def store(self, partition: int) -> TopicStore:
+        return TopicStore(self.cluster, self._bulk, partition)
+
+    async def append(self, partition: int, *raw: bytes) -> None:
+        await self._writer.write("journal", partition, [(None, record) for record in raw])
+
+    async def bounds(self, partition: int) -> tuple[int, int]:
+        async with aclosing(Reader(self.cluster, "journal", partition)) as reader:
+            return await reader.bounds()
+
+    async def follow(self, partition: int, offset: int) -> AsyncGenerator[tuple[list[Entry], int], None]:
+        async with aclosing(Reader(self.cluster, "journal", partition)) as reader:
+            while True:
+                with reaching(self.cluster):
+                    try:
+                        records, end = await reader.fetch(offset)
+                    except OffsetOutOfRangeError as error:
+                        raise StateError(
+                            f"{self.describe(partition)} no longer has offset {offset}"
+                        ) from error
+                if records:
+                    offset = records[-1].offset + 1
+                    yield (
+                        [
+                            Entry(record.offset, record.timestamp / 1_000, record.value or b"")
+                            for record in records
+                        ],
+                        end,
+                    )
+
+    async def publish(self, outputs: Sequence[Output], replies: Sequence[tuple[str, bytes]]) -> None:
+        batches: dict[tuple[str, int], list[Message]] = defaultdict(list)
+        for output in outputs:
+            if isinstance(output, Rejected):
+                name, key = "rejected", None
+            else:
+                name, key = "labels" if isinstance(output, Label) else "predictions", key_of(output)
+            batches[name, zlib.crc32(key or b"") % self._counts[name]].append(
+                (key, msgspec.json.encode(output))
+            )
+        for request, raw in replies:
+            batches["replies", 0] += cut(request, raw)
+        await asyncio.gather(*(self._writer.write(*place, messages) for place, messages in batches.items()))
+
+    def check_layout(self, counts: dict[str, int]) -> None:
+        """Shards are placed by the partition count, so another count would cut them off from their state."""
+        for name, expected in (("journal", self.partitions), ("checkpoints", self.partitions + 1)):
+            if counts.get(name, expected) != expected:
+                raise StateError(
+                    f"{self.cluster.topic(name)} has {counts[name]} partitions, but the state was laid out for "
+                    f"{expected}. To change the count, export the state and import it under a new --topic-prefix"
+                )
+
+
+@asynccontextmanager
+async def open_kafka(
+    cluster: Cluster,
+    create: bool,
+    partitions: int | None = None,
+    replication: int | None = None,
+    grace: float = 0,
+    strict: bool = True,
+) -> AsyncIterator[Kafka]:
+    """Without `strict`, a changed partition count passes, so that the state can still be exported."""
+    async with open_topics(cluster) as topics:
+        counts = await (topics.create(ALL, partitions, replication) if create else topics.partitions())
+        if len(counts) < len(ALL):
+            raise StateError(
+                f"Kafka at {cluster.hosts} has no liveqe topics under the prefix {cluster.prefix!r}"
+            )
+        await topics.check_settings()
+    async with open_writer(cluster) as writer, open_writer(cluster) as bulk:
+        stored = (await read_heads(cluster, LAYOUT)).get("")
+        backend = Kafka(cluster, counts | ({"journal": int(stored)} if stored else {}), writer, bulk, grace)
+        if strict:
+            backend.check_layout(counts)
+        if partitions not in (None, backend.partitions):
+            raise StateError(
+                f"--partitions is {partitions}, but the state was laid out for {backend.partitions}"
+            )
+        if create and not stored:
+            await writer.write("checkpoints", HEADS, [(LAYOUT.encode(), b"%d" % backend.partitions)])
+        yield backend

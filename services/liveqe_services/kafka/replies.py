@@ -1,0 +1,43 @@
+"""Carries answers from a partition's owner to the process that was asked, in pieces that Kafka admits."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import aclosing, asynccontextmanager
+
+from liveqe_services.kafka.cluster import Cluster
+from liveqe_services.kafka.reader import Reader
+from liveqe_services.kafka.writer import Message
+from liveqe_services.worker.gateway import Gateway
+
+PIECE_BYTES = 800_000
+
+
+def cut(request: str, raw: bytes) -> list[Message]:
+    starts = range(0, len(raw), PIECE_BYTES)
+    return [
+        (f"{request}/{n}/{len(starts)}".encode(), raw[start : start + PIECE_BYTES])
+        for n, start in enumerate(starts)
+    ]
+
+
+async def _listen(reader: Reader, offset: int, gateway: Gateway) -> None:
+    pieces: dict[str, dict[int, bytes]] = {}
+    while True:
+        records, _ = await reader.fetch(offset)
+        pieces = {request: found for request, found in pieces.items() if gateway.expects(request)}
+        for record in records:
+            offset = record.offset + 1
+            request, *numbers = (record.key or b"").decode(errors="replace").split("/")
+            if gateway.expects(request):
+                found = pieces.setdefault(request, {})
+                found[int(numbers[0])] = record.value
+                if len(found) == int(numbers[1]):
+                    gateway.answer(request, b"".join(found[n] for n in sorted(found)))
+
+
+@asynccontextmanager
+async def listening(cluster: Cluster, gateway: Gateway) -> AsyncIterator[None]:
+    async with aclosing(Reader(cluster, "replies", 0)) as reader, asyncio.TaskGroup() as group:
+        task = group.create_task(_listen(reader, (await reader.bounds())[1], gateway))
+        yield
+        task.cancel()

@@ -1,0 +1,71 @@
+"""Checkpoints in the compacted topic. Partition 0 holds every head, and partition p + 1 the chunks of p.
+
+The heads are few and small, and a chunk's hint is its offset, so a restore never reads what is out of date.
+"""
+
+from collections.abc import Sequence
+from contextlib import aclosing
+from typing import Any
+
+from liveqe_services.kafka.cluster import Cluster
+from liveqe_services.kafka.reader import Reader
+from liveqe_services.kafka.writer import Writer
+
+HEADS = 0
+
+
+async def read_heads(cluster: Cluster, prefix: str) -> dict[str, bytes]:
+    async with aclosing(Reader(cluster, "checkpoints", HEADS, wait_ms=10)) as reader:
+        latest = {
+            (record.key or b"").decode(errors="replace"): record.value async for record in reader.scan()
+        }
+    return {
+        key.removeprefix(prefix): value for key, value in latest.items() if value and key.startswith(prefix)
+    }
+
+
+class TopicStore:
+    def __init__(self, cluster: Cluster, writer: Writer, partition: int) -> None:
+        self._cluster, self._writer, self._chunks, self._prefix = (
+            cluster,
+            writer,
+            partition + 1,
+            f"head/{partition}/",
+        )
+        self._reader = Reader(cluster, "checkpoints", self._chunks, wait_ms=10)
+        self._fetched: dict[int, Any] = {}
+
+    async def put(self, name: str, data: bytes) -> int:
+        await self._reader.aclose()  # an idle reader would fetch each chunk as it is written
+        return await self._writer.write("checkpoints", self._chunks, [(name.encode(), data)])
+
+    async def get(self, name: str, hint: int) -> bytes | None:
+        """The hint is the chunk's offset, which compaction keeps."""
+        if hint not in self._fetched:
+            self._fetched = {record.offset: record for record in await self._reader.at(hint)}
+        record = self._fetched.get(hint)
+        return record.value if record and record.key == name.encode() else None
+
+    async def chunks(self) -> dict[str, float]:
+        latest = {
+            (record.key or b"").decode(errors="replace"): record.value and record.timestamp / 1_000
+            async for record in self._reader.scan()
+        }
+        return {name: written for name, written in latest.items() if written}
+
+    async def put_head(self, name: str, data: bytes) -> None:
+        await self._writer.write("checkpoints", HEADS, [((self._prefix + name).encode(), data)])
+
+    async def heads(self) -> dict[str, bytes]:
+        return await read_heads(self._cluster, self._prefix)
+
+    async def delete(self, heads: Sequence[str], chunks: Sequence[str], needed_from: int) -> None:
+        """The journal is left to its retention."""
+        await self._writer.write(
+            "checkpoints", HEADS, [((self._prefix + name).encode(), None) for name in heads]
+        )
+        await self._writer.write("checkpoints", self._chunks, [(name.encode(), None) for name in chunks])
+        await self._reader.aclose()
+
+    async def aclose(self) -> None:
+        await self._reader.aclose()

@@ -1,0 +1,1 @@
+"""What a server does on any backend: own partitions, checkpoint them, and answer requests."""

@@ -1,0 +1,149 @@
+"""Serves one journal partition.
+
+The order that loses nothing: (1) apply a record; (2) deliver its outputs; (3) only then write a checkpoint
+that includes it, or report it as `published`. A new owner starts from the checkpoint, and publishes from
+`published` on. Two owners at once only repeat each other, since state is a function of the journal.
+"""
+
+import asyncio
+import logging
+import time
+from collections.abc import Iterator
+from contextlib import aclosing, suppress
+
+import msgspec
+
+from liveqe.engine import journal
+from liveqe.engine.engine import DAY, Output
+from liveqe.engine.partition import Partition, Snapshot
+from liveqe.errors import Unavailable
+from liveqe_services.metrics import Metrics
+from liveqe_services.worker.backend import Backend, Entry
+from liveqe_services.worker.checkpoints import Checkpoints
+from liveqe_services.worker.gateway import Gateway
+from liveqe_services.worker.recovery import Failures
+from liveqe_services.worker.watchdog import Watchdog
+
+SLICE_SECONDS = 0.02  # of engine work between two deliveries
+RETRY_SECONDS = 5
+MAX_TICK_SECONDS = 3_600
+
+log = logging.getLogger(__name__)
+
+
+class Owner:
+    def __init__(
+        self, number: int, published: int, gateway: Gateway, metrics: Metrics, watchdog: Watchdog
+    ) -> None:
+        self.number, self.published = number, published
+        self.partition: Partition | None = None  # set while it is up to date with what has been published
+        self.lag = self.unsaved = 0  # records yet to apply; events since the last snapshot
+        self.saved_at = time.time()
+        self._gateway, self._metrics, self._watchdog = gateway, metrics, watchdog
+        self._backend: Backend = gateway.backend
+        self._failures = Failures(self._backend.describe(number))
+        self._checkpoints = Checkpoints(self._backend, number)
+        self._delivery: asyncio.Future[None] = asyncio.ensure_future(asyncio.sleep(0))
+        self._queued = published  # the records before it have had their outputs handed to a delivery
+        self._saving = asyncio.Lock()
+        self._applied_at = time.monotonic()
+
+    async def run(self) -> None:
+        async with aclosing(self._checkpoints):
+            while True:
+                async with self._saving:
+                    self.partition, self.unsaved = None, 0
+                    partition = await self._checkpoints.restore()
+                    partition.track_changes()
+                    self.partition = partition if partition.progress.offset >= self.published else None
+                with self._failures.noted():
+                    await self._follow(partition)
+
+    async def save(self) -> None:
+        """Writes a checkpoint while events go on being applied."""
+        async with self._saving:
+            if self.partition is None or not self.unsaved:
+                return
+            snapshot, self.unsaved = self.partition.snapshot(), 0
+            await asyncio.shield(self._delivery)
+            await self._write(snapshot)
+
+    async def tick_if_idle(self) -> None:
+        """Keeps expiry going, and the checkpoints younger than the journal's retention."""
+        idle = time.monotonic() - self._applied_at
+        if self.partition and idle > min(
+            MAX_TICK_SECONDS, self.partition.engine.settings.keep_days * DAY / 10
+        ):
+            self._applied_at = time.monotonic()
+            await self._backend.append(self.number, journal.encode(journal.Tick()))
+
+    async def _write(self, snapshot: Snapshot) -> None:
+        while True:
+            try:
+                await self._checkpoints.write(snapshot)
+                break
+            except Unavailable as error:
+                log.warning("%s: no checkpoint: %s", self._backend.describe(self.number), error)
+                await asyncio.sleep(RETRY_SECONDS)
+        self.saved_at = time.time()
+        with suppress(Unavailable):
+            await self._checkpoints.collect()
+
+    async def _follow(self, partition: Partition) -> None:
+        async with aclosing(self._backend.follow(self.number, partition.progress.offset)) as batches:
+            async for entries, end in batches:
+                queue = iter(entries)
+                while entries and partition.progress.offset <= entries[-1].offset:
+                    await self._work(partition, queue)
+                    self.lag = max(0, end - partition.progress.offset)
+
+    async def _work(self, partition: Partition, entries: Iterator[Entry]) -> None:
+        """Applies a slice of records, and starts their delivery once the slice before has been delivered."""
+        outputs: list[Output] = []
+        replies, arrived, deadline = [], [], time.monotonic() + SLICE_SECONDS
+        try:
+            for entry in entries:
+                record, new_outputs, answers = self._failures.apply(partition, entry)
+                self.unsaved += len(answers)
+                if entry.offset >= self._queued:
+                    outputs += new_outputs
+                    arrived += _arrival_times(record, entry)
+                    if record.request and not self._gateway.answer(
+                        record.request, raw := msgspec.json.encode(answers)
+                    ):
+                        replies.append((record.request, raw))
+                if time.monotonic() > deadline:
+                    break
+            self.partition = partition if partition.progress.offset >= self.published else None
+        except BaseException:
+            self.partition = None
+            raise
+        finally:
+            self._applied_at = time.monotonic()
+            self._queued = max(self._queued, partition.progress.offset)
+            before = self._delivery
+            self._delivery = asyncio.create_task(
+                self._deliver(before, outputs, replies, arrived, self._queued)
+            )
+        await asyncio.shield(before)
+        await asyncio.sleep(0)
+
+    async def _deliver(
+        self,
+        before: "asyncio.Future[None]",
+        outputs: list[Output],
+        replies: list[tuple[str, bytes]],
+        arrived: list[float],
+        offset: int,
+    ) -> None:
+        await before
+        with self._watchdog.watching("publishing"):
+            await self._backend.publish(outputs, replies)
+        self.published = offset
+        self._metrics.published(outputs, arrived)
+
+
+def _arrival_times(record: journal.Record, entry: Entry) -> list[float]:
+    """When each of the record's segments reached liveqe."""
+    arrivals = record.arrivals if isinstance(record, journal.Events) else ()
+    return [arrival.origin.time if arrival.origin else entry.time for arrival in arrivals if arrival.segment]

@@ -1,0 +1,1 @@
+"""The deterministic core: journal records in; predictions, labels and state out."""

@@ -1,0 +1,215 @@
+"""The engine: scores segments, joins post-edits to them, and learns. It has no clock but the one it is told."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import TypeVar
+
+import msgspec
+
+from liveqe.engine.intake import rejection
+from liveqe.engine.join import Ambiguous, Join, Kept, Taught
+from liveqe.engine.journal import Arrival
+from liveqe.engine.ledger import Ledger
+from liveqe.engine.names import editor_of, shard_of
+from liveqe.engine.scores import Stream
+from liveqe.engine.shard import Shard, example_of
+from liveqe.errors import InvalidInput
+from liveqe.events import Cause, Label, Position, PostEdit, Prediction, Rejected, Segment, identity_of
+from liveqe.labels.ter import Edits, compare
+from liveqe.online.adaptive import Adaptive
+from liveqe.online.baseline import Baseline
+from liveqe.online.decisions import policy_for
+from liveqe.online.example import Example
+from liveqe.settings import ModelName, Settings
+from liveqe.text.languages import language
+from liveqe.text.tokens import tokenize_field
+
+DAY = 86_400
+Output = Prediction | Label | Rejected
+Published = TypeVar("Published", bound=Output)
+
+
+class Pending(msgspec.Struct):
+    """The answer to a post-edit that waits for its segment."""
+
+    pending: bool = True
+
+
+class Ignored(msgspec.Struct):
+    """The answer to a post-edit that teaches nothing, with the reason."""
+
+    ignored: str
+
+
+class Engine:
+    """
+    >>> engine = Engine()
+    >>> ids = {"segment_id": "1", "source_lang": "en", "target_lang": "de"}
+    >>> 0 <= engine.predict(Segment(**ids, source="Save the file", mt="Die Akte speichern")).hter <= 1
+    True
+    >>> engine.learn(PostEdit(**ids, user="editor-1", post_edit="Die Datei speichern")).tags
+    ['OK', 'BAD', 'OK']
+    """
+
+    def __init__(self, settings: Settings | None = None, model: ModelName = "adaptive") -> None:
+        self.model = model
+        self.clock = self.horizon = 0.0  # nothing written before the horizon is kept
+        self.shards: dict[bytes, Shard] = {}
+        self.changed: set[bytes] = set()  # the shards that the next checkpoint must write
+        self.erased: dict[bytes, float] = {}  # when each editor was last erased
+        self.join = Join(Ledger())
+        self.outputs: list[Output] | None = None  # a list collects all that is to be published
+        self._last: tuple[Kept, Example] | None = None
+        self.configure(settings or Settings())
+
+    def configure(self, settings: Settings) -> None:
+        self.settings, self._last = settings, None
+        self._policy = lru_cache(maxsize=4096)(lambda *where: policy_for(settings, *where))
+        for name, shard in self.shards.items():
+            self.install(name, shard)
+
+    def install(self, name: bytes, shard: Shard) -> None:
+        shard.model.limit(self.settings.shard_megabytes * 2**20)
+        self.shards[name], self._last = shard, None
+        self.changed.add(name)
+
+    def score(self, segment: Segment) -> Prediction:
+        """A prediction that no post-edit will follow. The segment is not kept."""
+        return self._score(segment)[0]
+
+    def predict(self, segment: Segment) -> Prediction:
+        """Scores a segment and keeps it. Post-edits that were waiting for it are learned."""
+        prediction, kept = self._keep(segment)
+        for arrival in self.join.claim(kept.segment, self.clock):
+            self.receive(arrival)
+        return prediction
+
+    def learn(self, edit: PostEdit, origin: Position | None = None) -> Label | Pending | Ignored:
+        """Labels a post-edit and learns it, once."""
+        if not edit.reviewed:
+            return Ignored("not reviewed")
+        post_edit = tokenize_field("post_edit", edit.post_edit, self.settings.tokenized)
+        kept, fresh = self.join.find(edit), False
+        if kept is None and edit.source is not None and edit.mt is not None:
+            kept, fresh = self._keep(edit.segment())[1], True
+        if kept is None:
+            self.join.wait(Arrival(None, edit, origin), self.clock)
+            return Pending()
+        example = self._example(kept, edit)
+        answer = self._teach(kept, edit, example, compare(example.mt, post_edit))
+        for arrival in self.join.claim(kept.segment, self.clock) if fresh else ():
+            self.receive(arrival)
+        return answer
+
+    def receive(self, arrival: Arrival) -> Prediction | Label | Pending | Ignored | Rejected:
+        """`predict` or `learn`, with a rejection in place of an error."""
+        event = arrival.event
+        try:
+            return self.predict(event) if isinstance(event, Segment) else self.learn(event, arrival.origin)
+        except InvalidInput as error:
+            return self.reject(arrival, "invalid", str(error))
+        except Ambiguous as error:
+            return self.reject(arrival, "ambiguous", str(error))
+
+    def reject(self, arrival: Arrival, cause: Cause, reason: str) -> Rejected:
+        return self._publish(rejection(cause, reason, arrival.origin, msgspec.json.encode(arrival.event)))
+
+    def advance(self, time: float) -> None:
+        """Moves the clock forward, in seconds, and lets go of what has been kept long enough."""
+        self.clock = max(self.clock, time)
+        self.horizon = max(self.horizon, self.clock - self.settings.keep_days * DAY)
+        for arrival in self.join.expire(self.horizon):
+            self.reject(
+                arrival, "expired", f"no segment came for this post-edit in {self.settings.keep_days:g} days"
+            )
+
+    def forget(self, editor: bytes) -> int:
+        """Erases an editor, named by `editor_of`. Returns the number of streams that they had."""
+        streams = {name: shard.forget(editor) for name, shard in self.shards.items()}
+        self.changed.update(name for name, count in streams.items() if count)
+        self.join.erase(editor, self.clock)
+        self.erased[editor], self._last = self.clock, None
+        return sum(streams.values())
+
+    def streams(self) -> Iterator[Stream]:
+        for shard in self.shards.values():
+            yield from shard.streams()
+
+    def _publish(self, output: Published) -> Published:
+        if self.outputs is not None:
+            self.outputs.append(output)
+        return output
+
+    def _shard(self, segment: Segment) -> Shard:
+        name = shard_of(segment)
+        if name not in self.shards:
+            model = Adaptive() if self.model == "adaptive" else Baseline(self.model)
+            pair = language(segment.source_lang).name, language(segment.target_lang).name
+            self.install(name, Shard(segment.tenant or None, *pair, model))
+        self.changed.add(name)
+        return self.shards[name]
+
+    def _score(self, segment: Segment) -> tuple[Prediction, Kept]:
+        example = example_of(segment, segment.user, self.settings.tokenized)
+        shard = self._shard(segment)
+        shard.predictions += 1
+        policy = self._policy(shard.tenant, segment.source_lang, segment.target_lang, segment.domain)
+        prediction, kept = shard.predict(
+            self.join.prediction_id(segment, shard.predictions), segment, example, policy
+        )
+        self._last = kept, example
+        return prediction, kept
+
+    def _keep(self, segment: Segment) -> tuple[Prediction, Kept]:
+        prediction, kept = self._score(segment)
+        self.join.keep(kept, self.clock)
+        return self._publish(prediction), kept
+
+    def _example(self, kept: Kept, edit: PostEdit) -> Example:
+        """Reuses the work on the last segment if this is its post-edit, which changes no result."""
+        if not kept.segment.domain and edit.domain:
+            kept.segment.domain = edit.domain
+        if self._last and self._last[0] == kept and kept.segment.user == edit.user:
+            return self._last[1]
+        return example_of(kept.segment, edit.user, self.settings.tokenized)
+
+    def _teach(self, kept: Kept, edit: PostEdit, example: Example, edits: Edits) -> Label | Ignored:
+        segment, shard = kept.segment, self._shard(kept.segment)
+        key = self.join.taught_key(segment, edit.user)
+        known, taught = self.join.taught(key)
+        if taught is None and known:
+            return Ignored("this post-edit has been erased")
+        if taught is None:
+            taught = Taught(
+                kept.prediction_id, segment.domain, kept.learners, kept.verdict, edit.post_edit, edit.revision
+            )
+            if segment.origin != "locked":
+                shard.learn(taught, example, edits)
+        else:
+            old = compare(example.mt, tokenize_field("post_edit", taught.post_edit, self.settings.tokenized))
+            if edit.revision is not None and taught.revision is not None and edit.revision < taught.revision:
+                edits = old
+            else:
+                if edit.post_edit != taught.post_edit:
+                    example = Example(
+                        example.source,
+                        example.mt,
+                        example.context._replace(domain=taught.domain or None),
+                        example.reference,
+                    )
+                    shard.revise(taught, example, old, edits)
+                taught.post_edit = edit.post_edit
+                taught.revision = taught.revision if edit.revision is None else edit.revision
+        self.join.note(key, editor_of(edit.tenant, edit.user), taught, self.clock)
+        ter = edits.named()
+        label = Label(
+            **identity_of(segment),
+            prediction_id=taught.prediction_id,
+            user=edit.user,
+            domain=taught.domain,
+            hter=ter.hter,
+            predicted_hter=taught.learners[0],
+            tags=ter.tags,
+            gaps=ter.gaps,
+        )
+        return self._publish(label)

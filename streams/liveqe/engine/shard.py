@@ -1,0 +1,137 @@
+"""One tenant's language pair: its model, its accept thresholds and its streams' scores."""
+
+from collections.abc import Iterator
+from math import ceil, floor
+
+import msgspec
+
+from liveqe.engine.join import Kept, Taught
+from liveqe.engine.names import editor_of
+from liveqe.engine.scores import Score, Stream
+from liveqe.events import Prediction, Segment, Word, identity_of
+from liveqe.labels.ter import TAGS, Edits
+from liveqe.online.adaptive import Adaptive
+from liveqe.online.baseline import Baseline
+from liveqe.online.decisions import Gates
+from liveqe.online.example import Context, Detail, Example
+from liveqe.online.shared import DIGITS
+from liveqe.settings import Policy
+from liveqe.text.flags import flags
+from liveqe.text.languages import language
+from liveqe.text.scanner import END, NO_TOKENS, START
+from liveqe.text.tokens import tokenize_field
+
+SCALE = 10**DIGITS
+
+
+def example_of(segment: Segment, user: str | None, tokenized: bool) -> Example:
+    engine = "(translation memory)" if segment.origin == "tm" else segment.engine
+    context = Context(
+        user or None, segment.domain or None, engine, segment.document, language(segment.target_lang).region
+    )
+    reference = segment.pseudo_reference
+    return Example(
+        tokenize_field("source", segment.source, tokenized),
+        tokenize_field("mt", segment.mt, tokenized),
+        context,
+        tokenize_field("pseudo_reference", reference, tokenized) if reference else NO_TOKENS,
+    )
+
+
+def _words(mt: str, example: Example, detail: Detail) -> tuple[list[Word], list[float]]:
+    p_bad, gaps = detail.p_bad.tolist()
+    starts, ends = example.mt[:, START : END + 1].T.tolist()
+    threshold = detail.tag_threshold
+    spans = zip(starts, ends, p_bad, strict=False)
+    return [Word(mt[start:end], start, end, p, TAGS[p >= threshold]) for start, end, p in spans], gaps
+
+
+class Shard(msgspec.Struct):
+    tenant: str | None
+    source_lang: str
+    target_lang: str
+    model: Adaptive | Baseline
+    gates: Gates = msgspec.field(default_factory=Gates)
+    scores: dict[str, dict[str, Score]] = {}  # by user, then by domain
+    predictions: int = 0
+
+    def predict(
+        self, prediction_id: str, segment: Segment, example: Example, policy: Policy
+    ) -> tuple[Prediction, Kept]:
+        """Changes nothing."""
+        estimate = self.model.predict(example)
+        learners, detail, verdict = (
+            [round(hter * SCALE) / SCALE for hter in estimate.learners],
+            estimate.detail,
+            None,
+        )
+        found = flags(segment.source, example.source, segment.mt, example.mt, language(segment.target_lang))
+        prediction = Prediction(
+            **identity_of(segment),
+            prediction_id=prediction_id,
+            user=segment.user,
+            domain=segment.domain,
+            metadata=segment.metadata,
+            model=self.model.learners[0],
+            learned_from=self.model.learned,
+            hter=learners[0],
+            flags=found,
+        )
+        if detail:
+            if detail.approved:
+                found.clear()
+            verdict = self.gates.judge(
+                segment.domain, policy, detail.cdf, learners[0], bool(found), prediction_id
+            )
+            if verdict.audit:
+                found.append("audit")
+            low, high = detail.interval
+            prediction.decision, prediction.interval = (
+                verdict.decision,
+                (floor(low * SCALE) / SCALE, ceil(high * SCALE) / SCALE),
+            )
+            prediction.p_no_edit = round(detail.cdf.item(0) * SCALE) / SCALE
+            prediction.words, prediction.gaps = _words(segment.mt, example, detail)
+        if segment.metadata is not None:
+            segment = msgspec.structs.replace(segment, metadata=None)
+        return prediction, Kept(prediction_id, segment, learners, verdict)
+
+    def learn(self, taught: Taught, example: Example, edits: Edits) -> None:
+        """Learns an editor's first version of a segment, and notes in `taught` how."""
+        domains = self.scores.setdefault(example.context.user or "", {})
+        if (score := domains.get(taught.domain or "")) is None:
+            score = domains[taught.domain or ""] = Score(
+                [0.0] * len(taught.learners), [0.0] * len(taught.learners)
+            )
+        taught.number = score.count(taught.learners, taught.verdict, edits.hter)
+        if taught.verdict is None:
+            taught.shared = self.model.learn(example, edits)
+            return
+        gate = self.gates.of(taught.domain, taught.verdict)
+        taught.shared = self.model.learn(example, edits, gate.weight(taught.verdict))
+        if taught.shared:
+            gate.learn(taught.verdict, edits.hter)
+
+    def revise(self, taught: Taught, example: Example, old: Edits, new: Edits) -> None:
+        if taught.number is None:
+            return
+        score = self.scores[example.context.user or ""][taught.domain or ""]
+        score.add(taught.learners, taught.verdict, old.hter, taught.number, -1)
+        score.add(taught.learners, taught.verdict, new.hter, taught.number, 1)
+        self.model.revise(example, old, new, taught.shared)
+        if taught.verdict and taught.shared:
+            self.gates.of(taught.domain, taught.verdict).revise(taught.verdict, old.hter, new.hter)
+
+    def forget(self, editor: bytes) -> int:
+        """Returns the number of streams that the editor had."""
+        for user in self.scores:
+            if editor_of(self.tenant, user) == editor:
+                self.model.forget(user)
+                return len(self.scores.pop(user))
+        return 0
+
+    def streams(self) -> Iterator[Stream]:
+        pair = self.tenant, self.source_lang, self.target_lang
+        for user, domains in self.scores.items():
+            for domain, score in domains.items():
+                yield score.published(self.model.learners, *pair, user, domain or None)

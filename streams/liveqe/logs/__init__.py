@@ -1,0 +1,1 @@
+"""Readers that stream files as events."""

@@ -1,0 +1,1 @@
+"""The models that learn from each post-edit as it arrives."""

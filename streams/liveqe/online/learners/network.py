@@ -1,0 +1,130 @@
+"""A small online network over a sequence, with a logistic output for each item and each target.
+
+Layer 1 reads an item's features and the sequence's own. Layer 2 reads layer 1 at the item, at its two
+neighbours and averaged over the sequence. The outputs read layer 2, and the item's features directly.
+"""
+
+import numpy as np
+
+from liveqe.compiled import Array, inner, kernel
+
+Shape = tuple[int, int, int, int, int]  # features of an item and of the sequence, two hidden sizes, outputs
+Pass = tuple[Array, Array, Array]  # the probabilities, and the two hidden layers
+ZERO = np.float32(0)
+
+
+@inner
+def _sizes(shape: Shape) -> tuple[int, int, int, int]:
+    """Where each matrix ends in the flat parameters."""
+    item, whole, first, second, outputs = shape
+    a = item * (first + outputs)
+    b = a + (whole + 1) * (first + outputs)
+    c = b + (4 * first + 1) * second
+    return a, b, c, c + second * outputs
+
+
+@kernel
+def matrices(flat: Array, shape: Shape) -> tuple[Array, Array, Array, Array]:
+    a, b, c, d = _sizes(shape)
+    return (
+        flat[:a].reshape(shape[0], -1),
+        flat[a:b].reshape(shape[1] + 1, -1),
+        flat[b:c].reshape(-1, shape[3]),
+        flat[c:d].reshape(shape[3], -1),
+    )
+
+
+@kernel
+def forward(network: Array, shape: Shape, items: Array, whole: Array) -> Pass:
+    from_item, from_whole, from_first, from_second = matrices(network[0], shape)
+    count, size = len(items), shape[2]
+    first, bias = np.dot(items, from_item), np.dot(whole, from_whole[:-1])
+    window, mean = np.zeros((count, 4 * size + 1), np.float32), np.zeros(size, np.float32)
+    for k in range(len(bias)):
+        bias[k] += from_whole[-1, k]
+    for i in range(count):
+        own = window[i]
+        for k in range(size):
+            own[k] = max(ZERO, first[i, k] + bias[k])
+        _accumulate(mean, own[:size], np.float32(1 / count))
+    for i in range(count):
+        if i > 0:
+            _accumulate(window[i, size : 2 * size], window[i - 1, :size], np.float32(1))
+            _accumulate(window[i - 1, 2 * size : 3 * size], window[i, :size], np.float32(1))
+        _accumulate(window[i, 3 * size : 4 * size], mean, np.float32(1))
+        window[i, -1] = 1
+    second = np.dot(window, from_first)
+    for i in range(count):
+        for k in range(shape[3]):
+            second[i, k] = max(ZERO, second[i, k])
+    p = np.dot(second, from_second)
+    for i in range(count):
+        for k in range(shape[4]):
+            p[i, k] = 1 / (1 + np.exp(-max(-15.0, min(15.0, p[i, k] + first[i, size + k] + bias[size + k]))))
+    return p, window, second
+
+
+@inner
+def _accumulate(total: Array, part: Array, factor: np.float32) -> None:
+    for k in range(len(total)):
+        total[k] += factor * part[k]
+
+
+@kernel
+def _gradient(weights: Array, shape: Shape, items: Array, whole: Array, seen: Pass, targets: Array) -> Array:
+    p, window, second = seen
+    _, _, from_first, from_second = matrices(weights, shape)
+    gradient = np.empty_like(weights)
+    to_item, to_whole, to_first, to_second = matrices(gradient, shape)
+    count, size = len(items), shape[2]
+    error, first = np.empty_like(p), np.zeros((count, size + shape[4]), np.float32)
+    for i in range(count):
+        for k in range(shape[4]):
+            error[i, k] = first[i, size + k] = p[i, k] - targets[i, k]
+    np.dot(second.T, error, to_second)
+    back = np.dot(error, from_second.T)
+    for i in range(count):
+        for k in range(shape[3]):
+            back[i, k] = back[i, k] if second[i, k] > 0 else ZERO
+    np.dot(window.T, back, to_first)
+    back, mean = np.dot(back, from_first.T), np.zeros(size, np.float32)
+    for i in range(count):
+        _accumulate(mean, back[i, 3 * size : 4 * size], np.float32(1 / count))
+        if i > 0:
+            _accumulate(back[i - 1, :size], back[i, size : 2 * size], np.float32(1))
+            _accumulate(back[i, :size], back[i - 1, 2 * size : 3 * size], np.float32(1))
+    to_whole.fill(0)
+    for i in range(count):
+        for k in range(size):
+            first[i, k] = back[i, k] + mean[k] if window[i, k] > 0 else ZERO
+        _accumulate(to_whole[-1], first[i], np.float32(1))
+    np.dot(items.T, first, to_item)
+    for k in range(len(whole)):
+        _accumulate(to_whole[k], to_whole[-1], whole[k])
+    return gradient
+
+
+@kernel
+def _step(weights: Array, squares: Array, gradient: Array, rate: float) -> None:
+    """RMSProp. The floor keeps a weight whose feature has been silent from leaping when it speaks."""
+    step, new, least = np.float32(rate), np.float32(0.002), np.float32(0.01)
+    for k in range(len(weights)):
+        squares[k] += new * (gradient[k] * gradient[k] + least - squares[k])
+        weights[k] -= step * gradient[k] / np.sqrt(squares[k])
+
+
+@kernel
+def learn(
+    network: Array, shape: Shape, items: Array, whole: Array, seen: Pass, targets: Array, rate: float
+) -> None:
+    """One step from the forward pass `seen`."""
+    _step(network[0], network[1], _gradient(network[0], shape, items, whole, seen, targets), rate)
+
+
+def new_network(shape: Shape, seed: int) -> Array:
+    """Row 0 holds the weights, and row 1 their mean squared gradients."""
+    network = np.ones((2, _sizes(shape)[-1]), np.float32)
+    network[0] = np.random.default_rng(seed).normal(0, 0.08, network.shape[1])
+    for matrix in matrices(network[0], shape)[:2]:
+        matrix[:, shape[2] :] = 0
+    return network

@@ -1,0 +1,1 @@
+"""Runs the engine offline: on old logs, and on simulated editors."""

@@ -1,0 +1,87 @@
+"""Learns the starting weights from MLQE-PE's training sets.
+
+    python -m liveqe.simulation.pretraining MLQE_PE_FOLDER OUT
+
+Features are gathered by running the adaptive model over many streams, and the networks are then trained on
+them in random order. The memory's hashed weights follow the networks' errors, so the two steps alternate.
+"""
+
+import sys
+from collections.abc import Iterator
+from copy import deepcopy
+from math import ceil
+from pathlib import Path
+from random import Random
+
+from liveqe import codec
+from liveqe.compiled import Array
+from liveqe.labels.ter import compare
+from liveqe.logs.parallel import read_parallel
+from liveqe.online.adaptive import Adaptive
+from liveqe.online.example import Example
+from liveqe.online.learners.scaler import scale
+from liveqe.online.memory.lexicon import word_targets
+from liveqe.online.networks import Networks, predict_words, train, untrained
+from liveqe.simulation.variation import Platform, Sentence
+from liveqe.text.tokens import tokenize
+
+Sample = tuple[Array, Array, Array, Array, float]
+ROUNDS = ((0.2, 2), (1.0, 12))  # the share of each stream's rows, and the epochs
+# Rows and variety of the streams made from each language pair. The short ones teach the cold start.
+STREAMS = [(7_000, 0), (6_000, 0.4), (2_000, 1), *[(800, 1)] * 4, *[(100, 0.5)] * 10, *[(15, 0)] * 30, *[(1, 0)] * 300]
+
+
+def _gather(networks: Networks, platform: Platform) -> Iterator[Sample]:
+    model = Adaptive(deepcopy(networks))
+    model.limit(2**27)
+    for source, mt, post_edit, reference, context in platform.rows():
+        example = Example(tokenize(source, True), tokenize(mt, True), context, tokenize(reference, True))
+        edits = compare(example.mt, tokenize(post_edit, True))
+        _, words, sentence, quest, *_ = model.read(example).work
+        targets = word_targets(example.mt, edits.post_edit, edits.bad)
+        yield words, sentence, scale(model.moments, quest, False), targets, edits.hter
+        model.learn(example, edits)
+
+
+def pretrain(corpora: list[list[Sentence]], seed: int = 0) -> Networks:
+    rng, networks = Random(seed), untrained()
+    for share, epochs in ROUNDS:
+        samples = [
+            sample
+            for corpus in corpora
+            for rows, variety in STREAMS
+            for sample in _gather(
+                networks, Platform(rng.sample(corpus, min(len(corpus), ceil(share * rows))), variety, rng)
+            )
+        ]
+        for epoch in range(epochs):
+            rng.shuffle(samples)
+            for n, (words, sentence, quest, targets, hter) in enumerate(samples):
+                pace = 1.5 * (1 - (epoch + n / len(samples)) / epochs)
+                train(
+                    networks,
+                    words,
+                    sentence,
+                    quest,
+                    predict_words(networks, words, sentence),
+                    targets,
+                    hter,
+                    pace,
+                )
+    return networks
+
+
+def main(folder: str, out: str) -> None:
+    prefixes = sorted(path.with_suffix("") for path in Path(folder).glob("*/train.pe"))
+    corpora = [
+        [Sentence.of(row["source"], row["mt"], row["post_edit"]) for _, row in read_parallel(prefix)]
+        for prefix in prefixes
+    ]
+    if not corpora:
+        raise SystemExit(f"{folder} has no PAIR/train.src, .mt and .pe")
+    (weights,) = codec.encode(pretrain(corpora))
+    Path(out).write_bytes(weights)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
