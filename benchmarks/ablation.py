@@ -18,11 +18,10 @@ PARTS = {
     "whole model": {},
     "edit counts": {"word": range(2, 60)},
     "hashed weights": {"word": range(2)},
-    "language model": {"word": range(60, 74)},
-    "word endings": {"word": range(74, 84)},
-    "aligner": {"word": range(84, 103)},
-    "neighbours": {"word": range(103, 121), "sentence": range(45, 57)},
-    "surface": {"word": range(121, 140)},
+    "language model": {"word": range(60, 70)},
+    "aligner": {"word": range(70, 106)},
+    "neighbours": {"word": range(106, 124), "sentence": range(45, 57)},
+    "surface": {"word": range(124, 143)},
     "habits": {"sentence": range(45)},
     "QuEst features": {"summary": range(SUMMARY, SUMMARY + 17)},
     "starting weights": {},
@@ -30,7 +29,10 @@ PARTS = {
 
 
 def blind(networks, part):
-    for network, shape, own in ((networks.words, WORD_SHAPE, "word"), (networks.sentence, SENTENCE_SHAPE, "summary")):
+    for network, shape, own in (
+        (networks.words, WORD_SHAPE, "word"),
+        (networks.sentence, SENTENCE_SHAPE, "summary"),
+    ):
         for values, frozen in zip(network, (0, 3e38), strict=True):
             item, whole, _, _ = matrices(values, shape)
             item[list(part.get(own, ()))] = frozen
@@ -48,7 +50,10 @@ def measure(rows, name):
     for prediction, label in replay(engine, enumerate(rows)):
         predicted += [word.tag == "BAD" for word in prediction.words]
         real += [tag == "BAD" for tag in label.tags]
-    errors = {k: 100 * sum(s.learners[k] * s.post_edits for s in engine.streams()) / len(rows) for k in ("adaptive", "shared")}
+    errors = {
+        k: 100 * sum(s.learners[k] * s.post_edits for s in engine.streams()) / len(rows)
+        for k in ("adaptive", "shared")
+    }
     return errors, np.corrcoef(predicted, real)[0, 1]
 
 

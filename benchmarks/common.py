@@ -36,7 +36,9 @@ def rows_of(name):
 def yardstick(*arguments):
     """The output of the reference implementation of the 2014 method, which lies beside the data."""
     script = data().parent / "tools" / "yardstick.py"
-    return subprocess.run([sys.executable, script, *arguments], check=True, capture_output=True, text=True).stdout
+    return subprocess.run(
+        [sys.executable, script, *arguments], check=True, capture_output=True, text=True
+    ).stdout
 
 
 def cpu_seconds(*command):
@@ -51,4 +53,7 @@ def table(*header):
 
 
 def row(*cells):
-    print("| " + " | ".join(f"{cell:.3f}" if isinstance(cell, float) else str(cell) for cell in cells) + " |", flush=True)
+    print(
+        "| " + " | ".join(f"{cell:.3f}" if isinstance(cell, float) else str(cell) for cell in cells) + " |",
+        flush=True,
+    )

@@ -29,7 +29,9 @@ def wait_for(condition, what, seconds=120):
 
 def liveqe(*arguments, check=True, **options):
     """Runs a command to its end."""
-    done = subprocess.run([LIVEQE, *map(str, arguments)], capture_output=True, text=True, timeout=600, **options)
+    done = subprocess.run(
+        [LIVEQE, *map(str, arguments)], capture_output=True, text=True, timeout=600, **options
+    )
     assert "Traceback" not in done.stderr, done.stderr
     assert not check or done.returncode == 0, done.stderr
     return done
@@ -43,7 +45,9 @@ class Process:
 
     def start(self):
         with self.log.open("ab") as log:
-            self.process = subprocess.Popen(self.command, stdout=log, stderr=log, env=self._env, **self._options)
+            self.process = subprocess.Popen(
+                self.command, stdout=log, stderr=log, env=self._env, **self._options
+            )
 
     @property
     def alive(self):
@@ -69,7 +73,9 @@ class Broker(Process):
     def __init__(self, folder, *properties, ports=None):
         self.port, controller = ports or (free_port(), free_port())
         self.hosts = f"127.0.0.1:{self.port}"
-        super().__init__([ROOT / "deploy/kafka/start.sh", folder, self.port, controller, *properties], folder / "kafka.log")
+        super().__init__(
+            [ROOT / "deploy/kafka/start.sh", folder, self.port, controller, *properties], folder / "kafka.log"
+        )
 
     def start(self):
         super().start()
@@ -126,3 +132,6 @@ class Server(Process):
 
         families = text_string_to_metric_families(self.http.get("/metrics").text)
         return [(s.labels, s.value) for family in families for s in family.samples if s.name == name]
+
+
+FAULTY = (sys.executable, Path(__file__).with_name("faulty.py"))

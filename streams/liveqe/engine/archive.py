@@ -2,6 +2,7 @@
 length-prefixed MessagePack units.
 """
 
+import os
 import re
 from collections.abc import Iterable, Iterator
 from typing import IO
@@ -13,6 +14,7 @@ from liveqe.engine.ledger import Row
 from liveqe.errors import DamagedState, StateError
 
 STATE_VERSION = 1  # of archives and checkpoints
+_TRAILER = b"\x50\x2a\x4d\x18\x04\0\0\0end\n"  # a frame that zstd skips; it shows that the checksum is there
 
 
 class Erasures(msgspec.Struct, tag="erasures"):
@@ -48,6 +50,7 @@ class Writer:
     """The file is whole only after `close`."""
 
     def __init__(self, file: IO[bytes]) -> None:
+        self._file = file
         file.write(b"liveqe state %d\n" % STATE_VERSION)
         self._stream = zstandard.ZstdCompressor(level=1, write_checksum=True).stream_writer(
             file, closefd=False
@@ -62,6 +65,7 @@ class Writer:
     def close(self) -> None:
         self.write([_End()])
         self._stream.close()
+        self._file.write(_TRAILER)
 
 
 def read(file: IO[bytes]) -> Iterator[Unit]:
@@ -70,13 +74,18 @@ def read(file: IO[bytes]) -> Iterator[Unit]:
     if not header:
         raise StateError("this is not a file from `liveqe state export`")
     check_version(int(header[1]), "the file")
+    start = file.tell()
+    file.seek(-len(_TRAILER), os.SEEK_END)
+    if file.read() != _TRAILER:
+        raise DamagedState("the file is cut short")
+    file.seek(start)
     stream = zstandard.ZstdDecompressor().stream_reader(file, closefd=False)
     try:
         while True:
             unit = msgspec.msgpack.decode(stream.read(int.from_bytes(stream.read(4))), type=Unit | _End)
             if isinstance(unit, _End):
-                stream.read(1)
+                stream.read(1)  # to the frame's end, where its checksum is
                 return
             yield unit
     except (zstandard.ZstdError, msgspec.DecodeError) as error:
-        raise DamagedState(f"the file is damaged or cut short: {error}") from error
+        raise DamagedState(f"the file is damaged: {error}") from error

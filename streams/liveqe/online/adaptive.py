@@ -20,7 +20,7 @@ from liveqe.online.memory.sentences import erase, remember
 from liveqe.online.networks import Networks, starting
 from liveqe.online.quest import FEATURES
 
-SETTLING = 3_000  # post-edits over which the networks' pace starts to fall
+SETTLING = 1_500  # post-edits over which the networks' pace starts to fall
 MIN_PACE = 0.25
 MAX_WEIGHT = 3.0  # of one post-edit in the networks, however many it stands for
 

@@ -19,10 +19,10 @@ class Experts(msgspec.Struct):
     """PA and OSVR learn what the shared model gets wrong here. A regret is error beyond the shared model's."""
 
     pa: PassiveAggressive = msgspec.field(
-        default_factory=lambda: PassiveAggressive(c=0.001, epsilon=0.02, first_c=0.02)
+        default_factory=lambda: PassiveAggressive(c=0.0003, epsilon=0.02, first_c=0.01)
     )
     osvr: OnlineSVR = msgspec.field(
-        default_factory=lambda: OnlineSVR(c=0.01, epsilon=0.05, gamma=0.5, budget=16)
+        default_factory=lambda: OnlineSVR(c=0.002, epsilon=0.05, gamma=0.5, budget=16)
     )
     mean: RunningMean = msgspec.field(default_factory=RunningMean)
     regrets: tuple[float, float, float] = (0.0, 0.0, 0.0)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from liveqe.compiled import Array, kernel
-from liveqe.online.memory.aligner import FORWARD, band_start
+from liveqe.online.memory.aligner import band_start
 from liveqe.online.memory.corpus import Evidence
 from liveqe.text.scanner import LENGTH, PUNCTUATION, SHAPE, WORD
 
@@ -19,7 +19,7 @@ FREQUENT_ABOVE = 3
 @kernel
 def quest_features(source: Array, mt: Array, evidence: Evidence) -> Array:
     """Fixed counts stand in for QuEst's frequency quartiles, which a growing corpus would keep moving."""
-    source_counts, mt_counts, links = evidence
+    source_counts, mt_counts, (seen_words, pairs, _) = evidence
     x = np.zeros(FEATURES)
     x[SOURCE_TOKENS], x[TARGET_TOKENS] = len(source), len(mt)
     likeliest = np.zeros(len(source))
@@ -32,8 +32,8 @@ def quest_features(source: Array, mt: Array, evidence: Evidence) -> Array:
             first += 1
         types += first == j
         start = band_start(len(source), len(mt), j)
-        for k in range(links.shape[2]):
-            likeliest[start + k] = max(likeliest[start + k], links[FORWARD, j, k])
+        for k in range(pairs.shape[2]):
+            likeliest[start + k] = max(likeliest[start + k], pairs[0, j, k] / (seen_words[0, start + k] + 1))
     x[TARGET_OCCURRENCES] = len(mt) / max(1, types)
     for i in range(len(source)):
         seen = source_counts[i + 1, 0]

@@ -26,9 +26,17 @@ from liveqe.simulation.variation import Platform, Sentence
 from liveqe.text.tokens import tokenize
 
 Sample = tuple[Array, Array, Array, Array, float]
-ROUNDS = ((0.2, 2), (1.0, 12))  # the share of each stream's rows, and the epochs
+ROUNDS = ((0.2, 2), (1.0, 4))  # the share of each stream's rows, and the epochs
 # Rows and variety of the streams made from each language pair. The short ones teach the cold start.
-STREAMS = [(7_000, 0), (6_000, 0.4), (2_000, 1), *[(800, 1)] * 4, *[(100, 0.5)] * 10, *[(15, 0)] * 30, *[(1, 0)] * 300]
+STREAMS = [
+    (7_000, 0),
+    (2_500, 0.5),
+    (2_000, 1),
+    *[(800, 1)] * 4,
+    *[(100, 0.5)] * 4,
+    *[(15, 0)] * 10,
+    *[(1, 0)] * 100,
+]
 
 
 def _gather(networks: Networks, platform: Platform) -> Iterator[Sample]:
@@ -57,7 +65,7 @@ def pretrain(corpora: list[list[Sentence]], seed: int = 0) -> Networks:
         for epoch in range(epochs):
             rng.shuffle(samples)
             for n, (words, sentence, quest, targets, hter) in enumerate(samples):
-                pace = 1.5 * (1 - (epoch + n / len(samples)) / epochs)
+                pace = 1.2 * (1 - (epoch + n / len(samples)) / epochs)
                 train(
                     networks,
                     words,

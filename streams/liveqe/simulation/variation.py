@@ -124,7 +124,9 @@ class Platform:
             return _mt(sentence)
         for mt, edited in sentence.phrases:
             if mt != edited and rng.random() < self.disagreement:
-                edited = [self._variant(word, rng.randrange(3)) if rng.random() < 0.5 else word for word in edited]
+                edited = [
+                    self._variant(word, rng.randrange(3)) if rng.random() < 0.5 else word for word in edited
+                ]
             words += edited if rng.random() < diligence else mt
         for i, word in enumerate(words):
             if zlib.crc32(f"{user} {word}".encode()) < self.quirks * 2**32 and rng.random() < 0.7:

@@ -13,7 +13,10 @@ from liveqe.text.tokens import spell
 
 _UNICODE_SCRIPTS = {"Hans": "Hani", "Hant": "Hani", "Jpan": "Hani Hira Kana", "Kore": "Hang Hani"}
 _ALSO_WRITTEN_IN = {"sr": "Latn", "kk": "Latn", "bs": "Cyrl", "uz": "Cyrl"}
-_NUMBER = regex.compile(r"\d{1,3}(?:[.,'’ \u00a0\u202f\u2009\u066c]\d{3})+(?!\d)|\d+")
+_NUMBER = regex.compile(
+    r"(?P<date>\d{1,2}[./]\d{1,2}[./]\d{2,4}(?!\d))"
+    r"|(?:(?!0)\d{1,3}(?:(?:[,.]\d\d(?=,\d{3}))*[.,'’ \u00a0\u202f\u2009\u066c]\d{3})+(?!\d)|\d+)(?P<fraction>[.,\u066b]\d+)?"
+)
 _LETTER = regex.compile(r"\p{L}")
 
 
@@ -40,14 +43,20 @@ def _spelled(text: str, tokens: Array, *shapes: int) -> list[str]:
     ]
 
 
-def _numbers(text: str, tokens: Array) -> tuple[Counter[str], Counter[str]]:
-    """The numbers in any script's digits, with their thousands joined and as bare runs of digits."""
+def _numbers(text: str, tokens: Array) -> Counter[str]:
+    """The numbers, whatever their digits and separators. A date counts as its parts, in any order."""
     if MARKUP in tokens[:, SHAPE]:
         for markup in set(_spelled(text, tokens, MARKUP)):
             text = text.replace(markup, "|")
-    found = ["".join(str(unicodedata.decimal(c, " ")) for c in number) for number in _NUMBER.findall(text)]
-    joined = Counter(number.replace(" ", "").lstrip("0") for number in found)
-    return joined, Counter(run.lstrip("0") for number in found for run in number.split())
+    found: Counter[str] = Counter()
+    for match in _NUMBER.finditer(text):
+        plain = "".join(str(unicodedata.decimal(c, " ")) for c in match[0]).split()
+        if match["date"]:
+            found.update(part.lstrip("0") for part in plain)
+        else:
+            fraction = plain.pop().rstrip("0") if match["fraction"] else ""
+            found["".join(plain).lstrip("0") + (f".{fraction}" if fraction else "")] += 1
+    return found
 
 
 @cache
@@ -83,8 +92,6 @@ def flags(source: str, source_tokens: Array, mt: str, mt_tokens: Array, target: 
         sent, got = Counter(_spelled(source, source_tokens, MARKUP)), Counter(_spelled(mt, mt_tokens, MARKUP))
         changed = (sent - got) + (got - sent)
         found += sorted({"tags" if item[0] == "<" or item[-1] == ">" else "placeholders" for item in changed})
-    if digits_differ:
-        sides = zip(_numbers(source, source_tokens), _numbers(mt, mt_tokens), strict=True)
-        if all(sent != got for sent, got in sides):
-            found.append("numbers")
+    if digits_differ and _numbers(source, source_tokens) != _numbers(mt, mt_tokens):
+        found.append("numbers")
     return found

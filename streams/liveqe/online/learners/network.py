@@ -10,7 +10,8 @@ from liveqe.compiled import Array, inner, kernel
 
 Shape = tuple[int, int, int, int, int]  # features of an item and of the sequence, two hidden sizes, outputs
 Pass = tuple[Array, Array, Array]  # the probabilities, and the two hidden layers
-ZERO = np.float32(0)
+ONE = np.float32(1)
+LEAK = np.float32(0.15)  # with none, a third of the units die under steps of one sentence
 
 
 @inner
@@ -45,18 +46,18 @@ def forward(network: Array, shape: Shape, items: Array, whole: Array) -> Pass:
     for i in range(count):
         own = window[i]
         for k in range(size):
-            own[k] = max(ZERO, first[i, k] + bias[k])
+            own[k] = max(first[i, k] + bias[k], LEAK * (first[i, k] + bias[k]))
         _accumulate(mean, own[:size], np.float32(1 / count))
     for i in range(count):
         if i > 0:
-            _accumulate(window[i, size : 2 * size], window[i - 1, :size], np.float32(1))
-            _accumulate(window[i - 1, 2 * size : 3 * size], window[i, :size], np.float32(1))
-        _accumulate(window[i, 3 * size : 4 * size], mean, np.float32(1))
+            _accumulate(window[i, size : 2 * size], window[i - 1, :size], ONE)
+            _accumulate(window[i - 1, 2 * size : 3 * size], window[i, :size], ONE)
+        _accumulate(window[i, 3 * size : 4 * size], mean, ONE)
         window[i, -1] = 1
     second = np.dot(window, from_first)
     for i in range(count):
         for k in range(shape[3]):
-            second[i, k] = max(ZERO, second[i, k])
+            second[i, k] = max(second[i, k], LEAK * second[i, k])
     p = np.dot(second, from_second)
     for i in range(count):
         for k in range(shape[4]):
@@ -85,19 +86,19 @@ def _gradient(weights: Array, shape: Shape, items: Array, whole: Array, seen: Pa
     back = np.dot(error, from_second.T)
     for i in range(count):
         for k in range(shape[3]):
-            back[i, k] = back[i, k] if second[i, k] > 0 else ZERO
+            back[i, k] *= ONE if second[i, k] > 0 else LEAK
     np.dot(window.T, back, to_first)
     back, mean = np.dot(back, from_first.T), np.zeros(size, np.float32)
     for i in range(count):
         _accumulate(mean, back[i, 3 * size : 4 * size], np.float32(1 / count))
         if i > 0:
-            _accumulate(back[i - 1, :size], back[i, size : 2 * size], np.float32(1))
-            _accumulate(back[i, :size], back[i - 1, 2 * size : 3 * size], np.float32(1))
+            _accumulate(back[i - 1, :size], back[i, size : 2 * size], ONE)
+            _accumulate(back[i, :size], back[i - 1, 2 * size : 3 * size], ONE)
     to_whole.fill(0)
     for i in range(count):
         for k in range(size):
-            first[i, k] = back[i, k] + mean[k] if window[i, k] > 0 else ZERO
-        _accumulate(to_whole[-1], first[i], np.float32(1))
+            first[i, k] = (back[i, k] + mean[k]) * (ONE if window[i, k] > 0 else LEAK)
+        _accumulate(to_whole[-1], first[i], ONE)
     np.dot(items.T, first, to_item)
     for k in range(len(whole)):
         _accumulate(to_whole[k], to_whole[-1], whole[k])

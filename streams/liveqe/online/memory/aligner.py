@@ -1,4 +1,7 @@
-"""An online word aligner: IBM model 1 with a diagonal prior, trained by one EM step a sentence."""
+"""An online word aligner: a hidden Markov model over words and their stems, trained by one EM step a sentence.
+
+Each target word sees a band of source words around the diagonal, which in most sentences is all of them.
+"""
 
 import numpy as np
 
@@ -7,77 +10,148 @@ from liveqe.online.memory.ngrams import COUNTS
 from liveqe.online.memory.table import add, read
 from liveqe.text.scanner import STEM, WORD, mix
 
-BAND = 48  # the source words that a target word may align to, around the diagonal
+BAND = 48
+LEVELS = (WORD, STEM)
 MIN_POSTERIOR = 0.04  # less is not stored
-UNALIGNED = 0.004
+ONE = np.float32(1)
+UNALIGNED = np.float32(0.004)
+# The chance of going back one source word, staying, going on by one or by two, and of any other jump.
+BACK, STAY, NEXT, SKIP, ANY = np.array([0.08, 0.12, 0.44, 0.12, 0.24], np.float32)
+
+# For each level: how often each source word and then each target word was seen; and for each target word and
+# source word of its band, how often they were aligned. Last, the posterior of each such pair.
+Alignment = tuple[Array, Array, Array]
 
 
 @inner
 def band_start(source_words: int, target_words: int, j: int) -> int:
-    return max(0, min(source_words - BAND, j * source_words // target_words - BAND // 2))
+    return (
+        0
+        if source_words <= BAND
+        else max(0, min(source_words - BAND, j * source_words // target_words - BAND // 2))
+    )
 
 
 @kernel
 def _keys(source: Array, target: Array) -> Array:
-    width = min(BAND, len(source))
-    keys = np.empty(len(target) * width, np.int64)
-    for j in range(len(target)):
-        start = band_start(len(source), len(target), j)
-        for k in range(width):
-            keys[j * width + k] = mix(source[start + k, WORD], target[j, WORD])
+    """The words at both levels, then the pairs at both levels."""
+    width, words = min(BAND, len(source)), len(source) + len(target)
+    keys, n = np.empty(2 * (words + len(target) * width), np.int64), 2 * words
+    for level, column in enumerate(LEVELS):
+        singles = keys[level * words :]
+        for i in range(len(source)):
+            singles[i] = mix(source[i, column], level)
+        for j in range(len(target)):
+            singles[len(source) + j] = mix(target[j, column], level + 2)
+            start = band_start(len(source), len(target), j)
+            for k in range(width):
+                keys[n + k] = mix(singles[start + k], target[j, column])
+            n += width
     return keys
 
 
-FORWARD, BACKWARD, POSTERIOR = range(3)
-
-
-@kernel
-def _links(source: Array, target: Array, source_counts: Array, target_counts: Array, pairs: Array) -> Array:
-    """For each target word and source word of its band: t(target|source), t(source|target), the posterior."""
-    width = min(BAND, len(source))
-    links = np.empty((3, len(target), width), np.float32)
-    claimed = np.full(len(source), 1e-3, np.float32)
-    for j in range(len(target)):
-        start, total = band_start(len(source), len(target), j), UNALIGNED
+@inner
+def _pass(emission: Array, messages: Array, around: Array, words: int, direction: int) -> None:
+    """The forward (1) or backward (-1) messages. `around` is scratch for the source, padded by two on each side."""
+    count, width = emission.shape
+    for i in range(len(around)):
+        around[i] = 0
+    around[1 if direction > 0 else words + 2] = 1
+    for step in range(count):
+        j = step if direction > 0 else count - 1 - step
+        start, total, message = band_start(words, count, j) + 2, np.float32(1e-30), messages[j]
+        here, behind, ahead, far = (
+            around[start:],
+            around[start - direction :],
+            around[start + direction :],
+            around[start - 2 * direction :],
+        )
         for k in range(width):
-            i, count = start + k, pairs[j * width + k, 0]
-            seen_source, seen_target = (
-                max(count, source_counts[i + 1, 0]),
-                max(count, target_counts[j + 1, 0]),
+            message[k] = (
+                ANY / np.float32(width) + STAY * here[k] + NEXT * behind[k] + BACK * ahead[k] + SKIP * far[k]
             )
-            links[FORWARD, j, k], links[BACKWARD, j, k] = count / (seen_source + 1), count / (seen_target + 1)
-            alike = 1.0 if source[i, WORD] == target[j, WORD] else 0.3 * (source[i, STEM] == target[j, STEM])
-            off_diagonal = abs((i + 0.5) / len(source) - (j + 0.5) / len(target))
-            affinity = (count + 0.05) / np.sqrt((seen_source + 1) * (seen_target + 1)) + alike
-            links[POSTERIOR, j, k] = score = affinity / (1 + 4 * off_diagonal) ** 2
-            total += score
         for k in range(width):
-            links[POSTERIOR, j, k] /= total
-            claimed[start + k] += links[POSTERIOR, j, k]
-    for j in range(len(target)):  # a source word that many claim is worth less to each
-        start, total = band_start(len(source), len(target), j), 0.02
+            total += message[k] * emission[j, k]
+        around[start - 1] = around[start + width] = 0
         for k in range(width):
-            links[POSTERIOR, j, k] /= 0.3 + claimed[start + k]
-            total += links[POSTERIOR, j, k]
-        for k in range(width):
-            links[POSTERIOR, j, k] /= total
-    return links
+            here[k] = message[k] * emission[j, k] / total
 
 
 @kernel
-def read_links(
-    table: Array, source: Array, target: Array, source_counts: Array, target_counts: Array
-) -> Array:
-    """The counts are `read_ngrams` of the two sentences."""
-    return _links(source, target, source_counts, target_counts, read(table, _keys(source, target)))
+def _posterior(source: Array, target: Array, seen: Array, pairs: Array) -> Array:
+    words, (count, width) = len(source), pairs.shape[1:]
+    emission, posterior = np.empty((count, width), np.float32), np.empty((count, width), np.float32)
+    forward, backward = np.empty_like(emission), np.empty_like(emission)
+    around, claimed, explained = (
+        np.empty(words + 4, np.float32),
+        np.zeros(words, np.float32),
+        np.empty(count, np.float32),
+    )
+    weight = np.empty_like(seen)
+    for level in range(2):
+        for i in range(words + count):
+            root = ONE / np.sqrt(np.sqrt(seen[level, i] + ONE))
+            weight[level, i] = root * root * root / 2 if i < words else root
+    for j in range(count):
+        start, total = band_start(words, count, j), ONE - ONE
+        for k in range(width):
+            i = start + k
+            affinity = np.float32(
+                1.0
+                if source[i, WORD] == target[j, WORD]
+                else 0.3
+                if source[i, STEM] == target[j, STEM]
+                else 0.0
+            )
+            for level in range(2):
+                affinity += (
+                    (pairs[level, j, k] + np.float32(0.05)) * weight[level, i] * weight[level, words + j]
+                )
+            off_diagonal = ONE + np.float32(abs((i + 0.5) * count - (j + 0.5) * words)) / np.float32(
+                words * count
+            )
+            emission[j, k] = affinity / (off_diagonal * off_diagonal)
+            total += emission[j, k]
+        explained[j] = total / (total + UNALIGNED)
+    for _ in range(2):  # the second time, a source word that many claim is worth less to each
+        _pass(emission, forward, around, words, 1)
+        _pass(emission, backward, around, words, -1)
+        for j in range(count):
+            start, total, row = band_start(words, count, j), np.float32(1e-30), posterior[j]
+            for k in range(width):
+                row[k] = forward[j, k] * emission[j, k] * backward[j, k]
+                total += row[k]
+            for k in range(width):
+                row[k] *= explained[j] / total
+                claimed[start + k] += row[k]
+        for j in range(count):
+            own = claimed[band_start(words, count, j) :]
+            for k in range(width):
+                emission[j, k] /= np.float32(0.3) + own[k]
+    return posterior
 
 
 @kernel
-def learn_links(table: Array, source: Array, target: Array, links: Array, weight: float) -> None:
-    keys, width = _keys(source, target), links.shape[2]
-    amounts = np.empty((len(keys), 1), np.float32)
-    for j in range(len(target)):
-        for k in range(width):
-            posterior = links[POSTERIOR, j, k]
-            amounts[j * width + k, 0] = weight * posterior if posterior > MIN_POSTERIOR else 0.0
+def _align(table: Array, keys: Array, source: Array, target: Array) -> Alignment:
+    counts, words = read(table, keys).ravel(), len(source) + len(target)
+    seen, pairs = (
+        counts[: 2 * words].reshape(2, words),
+        counts[2 * words :].reshape(2, len(target), min(BAND, len(source))),
+    )
+    return seen, pairs, _posterior(source, target, seen, pairs)
+
+
+@kernel
+def read_alignment(table: Array, source: Array, target: Array) -> Alignment:
+    return _align(table, _keys(source, target), source, target)
+
+
+@kernel
+def learn_alignment(table: Array, source: Array, target: Array, weight: float) -> None:
+    keys = _keys(source, target)
+    seen, _, posterior = _align(table, keys, source, target)
+    amounts, expected = np.full((len(keys), 1), weight, np.float32), posterior.ravel()
+    for n in range(len(expected)):
+        amount = weight * expected[n] if expected[n] > MIN_POSTERIOR else 0.0
+        amounts[seen.size + n, 0] = amounts[seen.size + len(expected) + n, 0] = amount
     add(table, COUNTS, keys, amounts)

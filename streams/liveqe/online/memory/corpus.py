@@ -3,12 +3,12 @@
 from typing import NamedTuple
 
 from liveqe.compiled import Array, kernel
-from liveqe.online.memory.aligner import learn_links, read_links
+from liveqe.online.memory.aligner import Alignment, learn_alignment, read_alignment
 from liveqe.online.memory.ngrams import learn_ngrams, read_ngrams
-from liveqe.text.scanner import WORD
 
-Evidence = tuple[Array, Array, Array]  # `read_ngrams` of the source and of the target, and `read_links`
-ORDERS = (3, 4)
+Evidence = tuple[
+    Array, Array, Alignment
+]  # `read_ngrams` of the source and of the target, and their alignment
 
 
 class Corpus(NamedTuple):
@@ -19,14 +19,16 @@ class Corpus(NamedTuple):
 
 @kernel
 def read_corpus(corpus: Corpus, source: Array, target: Array) -> Evidence:
-    sources = read_ngrams(corpus.sources, source, WORD, ORDERS[0])
-    targets = read_ngrams(corpus.targets, target, WORD, ORDERS[1])
-    return sources, targets, read_links(corpus.pairs, source, target, sources, targets)
+    return (
+        read_ngrams(corpus.sources, source),
+        read_ngrams(corpus.targets, target),
+        read_alignment(corpus.pairs, source, target),
+    )
 
 
 @kernel
 def learn_corpus(corpus: Corpus, source: Array, post_edit: Array, weight: float) -> None:
     """A weight of -1 takes a sentence back."""
-    learn_links(corpus.pairs, source, post_edit, read_corpus(corpus, source, post_edit)[2], weight)
-    learn_ngrams(corpus.sources, source, WORD, ORDERS[0], weight)
-    learn_ngrams(corpus.targets, post_edit, WORD, ORDERS[1], weight)
+    learn_alignment(corpus.pairs, source, post_edit, weight)
+    learn_ngrams(corpus.sources, source, weight)
+    learn_ngrams(corpus.targets, post_edit, weight)

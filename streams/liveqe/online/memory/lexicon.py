@@ -46,6 +46,7 @@ def lexical_keys(source: Array, mt: Array, aligned: Array, contexts: Array) -> A
         word, left, right, i = at(mt, j, FORM), at(mt, j - 1, WORD), at(mt, j + 1, WORD), aligned[j]
         ending, left_ending = at(mt, j, SUFFIX), at(mt, j - 1, SUFFIX)
         origin = at(source, i, WORD)
+        jump = max(-3, min(4, i - (aligned[j - 1] if j else -1)))
         before, after, translation = mix(left, word), mix(word, right), mix(word, origin)
         shapes = at(mt, j - 1, SHAPE) + 8 * at(mt, j, SHAPE) + 64 * at(mt, j + 1, SHAPE)
         pattern, user, opening = mix(mix(left_ending, ending), shapes), contexts[USER], at(source, 0, WORD)
@@ -53,7 +54,7 @@ def lexical_keys(source: Array, mt: Array, aligned: Array, contexts: Array) -> A
             contexts[SHARD], word, before, after, mix(before, right), translation, origin, mix(word, user),
             mix(translation, at(source, i + 1, WORD)), at(source, i + 1, WORD),
             mix(word, at(source, aligned[j - 1] if j else -1, WORD)),
-            pattern, mix(left, ending), mix(ending, right), at(mt, j, STEM),
+            pattern, mix(word, jump), mix(origin, jump), at(mt, j, STEM),
             mix(word, contexts[DOMAIN]), mix(word, contexts[ENGINE]), mix(before, user), mix(shapes, user),
             mix(opening, min(j, 4)), mix(mix(opening, at(mt, 0, WORD)), mix(min(j, 8) // 3, user)),
             word, left, before, pattern,

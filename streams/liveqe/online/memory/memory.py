@@ -5,24 +5,22 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from liveqe.compiled import Array, inner, kernel
+from liveqe.online.memory.adequacy import adequacy
 from liveqe.online.memory.corpus import Corpus, learn_corpus, read_corpus
 from liveqe.online.memory.habits import read_habits
 from liveqe.online.memory.lexicon import learn_lexicon, lexical_features, lexical_keys
 from liveqe.online.memory.neighbours import against_neighbours, against_reference
-from liveqe.online.memory.ngrams import learn_ngrams, read_ngrams
 from liveqe.online.memory.sentences import fitted_ring, is_full, nearest, new_ring, record_size
-from liveqe.online.memory.signals import adequacy, fluency, surface
+from liveqe.online.memory.signals import fluency, surface
 from liveqe.online.memory.table import fitted, is_crowded, new_table, read
 from liveqe.online.quest import quest_features
-from liveqe.text.scanner import SUFFIX
 
-WORD_FEATURES, SENTENCE_FEATURES = 146, 57
-ENDING_ORDER = 3
+WORD_FEATURES, SENTENCE_FEATURES = 149, 57
 
 # For each table: its columns, its share of the shard's memory, and the keys that a word may add.
-COLUMNS = (1, 1, 1, 1, 4, 3, 7)
-SHARES = (0.05, 0.09, 0.07, 0.04, 0.54, 0.05, 0.06)
-NEW_KEYS = (2, 3, 4, 2, 16, 2, 0)
+COLUMNS = (1, 1, 1, 4, 3, 7)
+SHARES = (0.06, 0.06, 0.14, 0.53, 0.05, 0.06)
+NEW_KEYS = (2, 2, 8, 16, 2, 0)
 RING_SHARE = 0.1
 
 
@@ -32,7 +30,6 @@ class Memory(NamedTuple):
     sources: Array
     targets: Array
     pairs: Array
-    endings: Array
     lexicon: Array
     postings: Array
     habits: Array
@@ -91,12 +88,10 @@ def recall(
     sums = read(memory.lexicon, keys)
     places, similarity = nearest(memory.postings, memory.ring, source, contexts)
     votes, likeness, approved = against_neighbours(mt, memory.ring, places, similarity, contexts)
-    endings = read_ngrams(memory.endings, mt, SUFFIX, ENDING_ORDER)
     words, start = np.zeros((len(mt) + 1, WORD_FEATURES), np.float32), 0
     for block in (
         lexical_features(sums),
         fluency(evidence[1]),
-        fluency(endings),
         translation,
         votes,
         surface(source, mt),
@@ -123,4 +118,3 @@ def count(
     """Counts a post-edit's words and corrections in, or with a weight of -1 out again."""
     learn_lexicon(memory.lexicon, keys, sums, targets, p, weight)
     learn_corpus(Corpus(memory.sources, memory.targets, memory.pairs), source, post_edit, weight)
-    learn_ngrams(memory.endings, post_edit, SUFFIX, ENDING_ORDER, weight)

@@ -17,8 +17,8 @@ HEAD, LIMIT, FIRST = range(3)  # the ring starts with where to write next, and h
 KEEP = np.array([1, 0, 0], np.float32)  # an entry of the index is a count and the last two places
 HTER_SCALE = 10_000
 NEIGHBOURS = 8
-CANDIDATES = 6
-MIN_SIMILARITY = 0.2
+CANDIDATES = 4
+MIN_SIMILARITY = 0.3
 
 
 @inner

@@ -1,11 +1,10 @@
-"""Turns the corpus's evidence into features of each word: is it fluent, and does it translate the source?"""
+"""Features of each word from the language model, and from its surface alone."""
 
 import numpy as np
 
 from liveqe.compiled import Array, inner, kernel
-from liveqe.online.memory.aligner import BACKWARD, FORWARD, POSTERIOR, band_start
 from liveqe.online.memory.ngrams import at, squash
-from liveqe.text.scanner import FORM, LENGTH, MARKUP, SHAPE, STEM, WORD
+from liveqe.text.scanner import FORM, LENGTH, MARKUP, SHAPE, WORD
 
 NEAR = 48  # how far to look for repeats
 
@@ -20,7 +19,7 @@ def put(row: Array, start: int, values: tuple[float, ...]) -> int:
 
 @kernel
 def fluency(counts: Array) -> Array:
-    """From `NGrams.read`: the counts of all n-grams that hold the word, and the surprise at it and after it."""
+    """From `read_ngrams`: the counts of all n-grams that hold the word, and the surprise at it and after it."""
     order, words = counts.shape[1] - 1, len(counts) - 2
     rows = np.zeros((words + 1, order * (order + 1) // 2 + 4), np.float32)
     for j in range(words + 1):
@@ -38,66 +37,6 @@ def fluency(counts: Array) -> Array:
                 (counts[i, order] / 4.0 - 1.2, 2.0 * squash(expected / (1 + 30 * counts[i, 1]))),
             )
     return rows
-
-
-@kernel
-def adequacy(source: Array, mt: Array, source_counts: Array, links: Array) -> tuple[Array, Array]:
-    """Features of each word's links to the source, and the source word that it is aligned to."""
-    words, width = len(mt), links.shape[2]
-    rows, aligned = np.zeros((words + 1, 19), np.float32), np.zeros(words + 1, np.int64)
-    covered, found = np.zeros(len(source) + 1), np.zeros(len(source) + 1)
-    aligned[words] = len(source)
-    for j in range(words):
-        start, best = band_start(len(source), words, j), 0
-        forward = backward = mass = copies = cognate = 0.0
-        for k in range(width):
-            i = start + k
-            best = k if links[POSTERIOR, j, k] > links[POSTERIOR, j, best] else best
-            forward, backward = max(forward, links[FORWARD, j, k]), max(backward, links[BACKWARD, j, k])
-            mass += links[BACKWARD, j, k]
-            copies += source[i, WORD] == mt[j, WORD]
-            cognate = max(cognate, source[i, STEM] == mt[j, STEM])
-            covered[i] += links[POSTERIOR, j, k]
-            found[i] += links[FORWARD, j, k]
-        aligned[j] = start + best
-        if width:
-            strength = links[POSTERIOR, j, best] * 1.0, np.sqrt(links[FORWARD, j, best] * 1.0)
-            k = put(
-                rows[j],
-                0,
-                (np.sqrt(forward), np.sqrt(backward), min(mass, 1.5), min(copies, 1.0), cognate, *strength),
-            )
-    lost = 0.0
-    for i in range(len(source)):
-        found[i] = squash(source_counts[i + 1, 0]) * max(
-            0.0, 1 - 2 * found[i]
-        )  # familiar, yet not translated
-        lost += found[i] / len(source)
-    for j in range(words + 1):
-        i, before, after = aligned[j], aligned[j - 1] if j else -1, aligned[min(j + 1, words)]
-        jumps = (
-            np.sign(i - before - 1) * squash(abs(i - before - 1)),
-            np.sign(after - i - 1) * squash(abs(after - i - 1)),
-        )
-        k = put(
-            rows[j], 7, (2.0 * jumps[0], 2.0 * jumps[1], 2 * abs(i / max(1, len(source)) - j / max(1, words)))
-        )
-        k = put(
-            rows[j], k, (2.0 * squash(source_counts[i + 1, 0]) - 1, 2.0 * squash(source_counts[i + 1, 1]))
-        )
-        k = put(
-            rows[j], k, (min(covered[i], 3.0) - 1, found[i], found[i - 1], found[min(i + 1, len(source))])
-        )
-        put(
-            rows[j],
-            k,
-            (
-                4 * lost,
-                source_counts[i + 1, -1] / 4.0 - 1.2,
-                1.0 * (at(source, i, SHAPE) == at(mt, j, SHAPE)),
-            ),
-        )
-    return rows, aligned
 
 
 @kernel

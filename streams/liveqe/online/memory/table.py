@@ -16,7 +16,7 @@ from liveqe.compiled import Array, inner, kernel
 
 BUCKET = 8
 MAX_LOAD = 0.7
-AGEING = 0.97  # an eviction fades the rest of its bucket, so that the past cannot hold a full table for ever
+AGEING = 0.97  # at the limit, an eviction fades the rest of its bucket, so the past cannot hold it for ever
 AHEAD = 24
 SMALL = 2**16  # a table of fewer slots grows in small steps
 MAX_COLUMNS = 7
@@ -118,6 +118,7 @@ def read(table: Array, keys: Array) -> Array:
 def add(table: Array, keep: Array, keys: Array, amounts: Array) -> None:
     """Multiplies each key's row by `keep`, and adds to it. An amount whose count is 0 is skipped."""
     ids = table.view(np.int32)
+    ageing = AGEING if ids[LIMIT, 0] == len(table) - 2 else 1.0
     for i in range(len(keys)):
         if amounts[i, 0] == 0:
             continue
@@ -132,7 +133,7 @@ def add(table: Array, keep: Array, keys: Array, amounts: Array) -> None:
             else:
                 for k in range(len(keep)):
                     for other in range(bucket, bucket + BUCKET):
-                        table[other, k + 1] *= 0 if other == slot else AGEING if keep[k] else 1
+                        table[other, k + 1] *= 0 if other == slot else ageing if keep[k] else 1
             ids[slot, 0] = np.int32(keys[i] | 1 << 31)
         for k in range(min(MAX_COLUMNS, len(keep))):
             table[slot, k + 1] = table[slot, k + 1] * keep[k] + amounts[i, k]

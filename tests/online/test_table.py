@@ -1,0 +1,35 @@
+from collections import Counter
+
+import numpy as np
+
+from liveqe.online.memory.ngrams import COUNTS
+from liveqe.online.memory.table import add, fitted, new_table, read
+
+
+def filled(max_bytes, batches):
+    table, truth = new_table(1), Counter()
+    for keys in batches:
+        table = fitted(table, max_bytes, len(keys))
+        add(table, COUNTS, keys, np.ones((len(keys), 1), np.float32))
+        truth.update(keys.tolist())
+    return table, truth
+
+
+def test_counts_survive_growth():
+    rng = np.random.default_rng(0)
+    words = rng.integers(-(2**62), 2**62, 50_000)
+    table, truth = filled(2**24, (words[rng.zipf(1.2, 200) % len(words)] for _ in range(500)))
+    found = read(table, np.array(list(truth)))[:, 0]
+    real = np.array(list(truth.values()))
+    assert (found <= real).all()
+    assert found.sum() > 0.95 * real.sum()  # a bucket that overflows drops its rarest
+    assert not read(table, rng.integers(0, 2**62, 1_000)).any()
+
+
+def test_a_full_table_keeps_its_size_and_its_frequent_keys():
+    rng = np.random.default_rng(0)
+    frequent = rng.integers(0, 2**62, 20)
+    table, _ = filled(2**15, (np.r_[frequent, rng.integers(0, 2**62, 200)] for _ in range(500)))
+    assert table.nbytes <= 2**15
+    assert (read(table, frequent) > 20).all()
+    assert (read(fitted(table, 2**13, 0), frequent) > 20).all()
