@@ -5,6 +5,7 @@ from importlib.metadata import version
 import msgspec
 from fastapi import FastAPI, HTTPException, Request, Response
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
+from starlette.convertors import PathConvertor, register_url_convertor
 from starlette.exceptions import HTTPException as AnyHTTPException
 
 from liveqe.engine.engine import Ignored, Pending
@@ -20,6 +21,13 @@ from liveqe_services.http.schemas import COMPONENTS, operation
 from liveqe_services.worker.worker import Worker
 
 MAX_LAG_RECORDS = 2_000  # of a partition; beyond it a request would time out before its turn
+
+
+class _Anything(PathConvertor):
+    regex = "(?s:.+)"  # a user's name may hold slashes and line breaks
+
+
+register_url_convertor("anything", _Anything())
 
 
 def _json(content: object, status: int = 200, headers: object = None) -> Response:
@@ -63,7 +71,7 @@ def create_app(worker: Worker, access: Access) -> FastAPI:
         tenant = access.caller(request).tenant
         return _json([stream for stream in await gateway.streams() if tenant in (None, stream.tenant)])
 
-    @app.delete("/v1/users/{user:path}")
+    @app.delete("/v1/users/{user:anything}")
     async def erase_user(request: Request, user: str, tenant: str | None = None) -> Response:
         """Erases an editor from every shard of one tenant, and answers when all have done so."""
         try:

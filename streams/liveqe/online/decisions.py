@@ -13,8 +13,10 @@ from liveqe.text.languages import language
 
 BINS = 200
 SEEN, OVER, SQUARES = range(3)
-KEEP = 0.9999  # the weight that evidence keeps with each later post-edit
-CAUTION = 0.25  # standard errors
+KEEP = 0.9998  # the weight that evidence keeps with each later post-edit
+MIN_SAMPLES = 15
+MODEL_SAMPLES = 200  # how many post-edits the model's own probabilities count for
+CAUTION = 0.3  # standard errors
 
 
 def _covers(tag: str | None, other: str) -> bool:
@@ -61,18 +63,16 @@ class Verdict(msgspec.Struct, array_like=True):
 
 
 @kernel
-def _threshold(evidence: Array, risk: float, caution: float) -> float:
-    """The highest `p_over` up to which the post-edits so far have held the risk, with enough of them to tell."""
-    seen = over = squares = threshold = 0.0
+def _threshold(evidence: Array, risk: float) -> float:
+    """The highest `p_over` up to which the risk is held, judged by the post-edits and the model together."""
+    seen = over = squares = expected = threshold = 0.0
     for k in range(BINS):
-        seen, over, squares = (
-            seen + evidence[SEEN, k],
-            over + evidence[OVER, k],
-            squares + evidence[SQUARES, k],
-        )
-        if evidence[SEEN, k] > 0:
-            samples = seen * seen / squares
-            if samples * risk >= 2 and over / seen + caution * np.sqrt(risk * (1 - risk) / samples) <= risk:
+        seen, over, squares = seen + evidence[SEEN, k], over + evidence[OVER, k], squares + evidence[SQUARES, k]
+        expected += evidence[SEEN, k] * (k + 0.5) / BINS
+        samples = seen * seen / squares if evidence[SEEN, k] > 0 else 0.0  # the effective number
+        if samples >= MIN_SAMPLES:
+            estimate = (samples * over + MODEL_SAMPLES * expected) / (samples + MODEL_SAMPLES) / seen
+            if estimate + CAUTION * np.sqrt(risk * (1 - risk) / (samples + MODEL_SAMPLES)) <= risk:
                 threshold = (k + 1) / BINS
     return threshold
 
@@ -81,7 +81,7 @@ def _threshold(evidence: Array, risk: float, caution: float) -> float:
 def _count(evidence: Array, k: int, weight: float, over: bool) -> None:
     for row in range(3):
         for other in range(BINS):
-            evidence[row, other] *= KEEP
+            evidence[row, other] *= 0 if evidence[SQUARES, other] < 1e-6 else KEEP**2 if row == SQUARES else KEEP
     evidence[SEEN, k] += weight
     evidence[OVER, k] += weight * over
     evidence[SQUARES, k] += weight**2
@@ -134,7 +134,7 @@ class Gates(msgspec.Struct):
         if hter > policy.full_edit_above:
             return Verdict("full_edit", p_over, limit)
         gate = self.gates.get(limit, {}).get(domain or "")
-        if p_over is None or gate is None or p_over >= _threshold(gate.evidence, policy.risk, CAUTION):
+        if p_over is None or gate is None or p_over >= _threshold(gate.evidence, policy.risk):
             return Verdict("light_edit", p_over, limit)
         if zlib.crc32(draw.encode()) < policy.audit * 2**32:
             return Verdict("light_edit", p_over, limit, policy.audit)

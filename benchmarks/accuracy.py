@@ -1,0 +1,59 @@
+"""The adaptive model and our baselines beside the reference implementation of the 2014 method; MLQE-PE."""
+
+import json
+import re
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.common import LIVEQE, LOGS, PAIRS, data, log_path, row, rows_of, table, yardstick
+from benchmarks.outcome import Outcome
+from liveqe.engine.engine import Engine
+
+
+def reference_errors(log):
+    """The MAE of each of the yardstick's systems, on the labels of `liveqe replay --out`."""
+    with tempfile.TemporaryDirectory() as folder:
+        out = Path(folder, "out.jsonl")
+        subprocess.run([LIVEQE, "replay", log_path(log), "--out", out], check=True, capture_output=True)
+        return {name.strip(): float(mae) for name, mae in re.findall(r"(?m)^(.{18}) MAE +([\d.]+)", yardstick(log_path(log), out))}
+
+
+def frozen_pearson(pair, part="test20"):
+    folder = data() / "mlqe-pe" / pair
+    command = [LIVEQE, "score", folder / part, "--warm-up", folder / "train", "--pair", pair, "--tokenized"]
+    predicted = [json.loads(line)["hter"] for line in subprocess.check_output(command).splitlines()]
+    return np.corrcoef(predicted, np.loadtxt(folder / f"{part}.hter"))[0, 1]
+
+
+def main(logs=LOGS):
+    baselines = []
+    table("Log", "2014 MAE", "MAE", "Ratio", "With `--delay 50`", "Pearson", "Word MCC", "MAE, first / second half")
+    for log in logs:
+        rows, theirs = rows_of(log), reference_errors(log)
+        ours, late = Outcome(rows), Outcome(rows, delay=50)
+        halves = " / ".join(f"{half.mean():.2f}" for half in np.array_split(ours.errors, 2))
+        row(log, f"{theirs['paper']:.2f}", f"{ours.mae:.2f}", ours.mae / theirs["paper"], late.mae / theirs["paper"], ours.pearson, ours.mcc, halves)
+        names = (("mean", "mean"), ("pa", "pa"), ("osvr", "svr"))
+        baselines.append((log, *(f"{Outcome(rows, Engine(model=a)).mae:.2f} / {theirs[f'{b}, per stream']:.2f}" for a, b in names)))
+        first_seen = np.unique([r.source for r in rows], return_index=True)[1]
+        if len(first_seen) < len(rows) / 2:
+            pa = Outcome(rows, Engine(model="pa")).errors[first_seen].mean()
+            print(f"{log}, {len(first_seen)} first-seen sources: MAE {ours.errors[first_seen].mean():.2f}, PA {pa:.2f}", file=sys.stderr)
+    table("MAE, ours / reference", "`mean`", "`pa`", "`osvr`")
+    for cells in baselines:
+        row(*cells)
+
+
+def mlqe_pe():
+    table(*PAIRS, "Mean")
+    found = [frozen_pearson(pair) for pair in PAIRS]
+    row(*found, float(np.mean(found)))
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:] or LOGS)
+    mlqe_pe()

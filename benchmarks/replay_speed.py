@@ -1,0 +1,82 @@
+"""`liveqe replay --out` beside the plain loop of river and sacrebleu, and memory over long and wide logs."""
+
+import multiprocessing
+import random
+import resource
+import statistics
+import tempfile
+import time
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from benchmarks.common import LIVEQE, QT21, cpu_seconds, log_path, row, rows_of, table, yardstick
+from liveqe.engine.engine import Engine
+from liveqe.settings import Settings
+from liveqe.simulation.replay import replay
+
+
+def rates(log, out):
+    """One round: the plain loop's rows per CPU-second, then ours without and with a delay."""
+    plain = float(yardstick(log_path(log), "--plain-loop"))
+    return plain, *(len(rows_of(log)) / cpu_seconds(LIVEQE, "replay", log_path(log), "--out", out, "--delay", d) for d in ("0", "50"))
+
+
+def speed(rounds=3):
+    table("Log", "Plain loop, rows per CPU-second", "`replay --out`", "Times", "Times with `--delay 50`")
+    with tempfile.TemporaryDirectory() as folder:
+        for log in (QT21[0], QT21[2]):
+            found = [rates(log, Path(folder, "out")) for _ in range(rounds)]
+            ratios = (statistics.median(each[k] / each[0] for each in found) for k in (1, 2))
+            row(log, *(f"{statistics.median(each[k] for each in found):,.0f}" for k in (0, 1)), *(f"{r:.1f}" for r in ratios))
+
+
+def distinct(rows, passes):
+    """The rows again and again, with a fifth of the words renamed each time."""
+    for turn in range(passes):
+        rng = random.Random(turn)
+        for n, r in enumerate(rows):
+            renamed = {word: f"{turn}{word}" for word in f"{r.source} {r.mt}".split() if rng.random() < 0.2}
+            texts = {f: " ".join(renamed.get(w, w) for w in getattr(r, f).split()) for f in ("source", "mt", "post_edit")}
+            yield replace(r, segment_id=f"{turn}-{n}", **texts)
+
+
+def long_log():
+    rows, engine, seconds = rows_of(QT21[0]), Engine(Settings()), []
+    stream = distinct(rows, 10)
+    for _ in range(10):
+        part = [next(stream) for _ in rows]
+        started = time.process_time()
+        for _ in replay(engine, enumerate(part)):
+            pass
+        seconds.append(time.process_time() - started)
+    (shard,) = engine.shards.values()
+    return f"last tenth at {seconds[0] / seconds[-1]:.2f} of the first's rate; edit memory {sum(a.nbytes for a in shard.model.memory) / 2**20:.0f} MiB; "
+
+
+def wide_log(field, count, each):
+    rows = rows_of(QT21[2])
+    for _ in replay(Engine(), ((n, replace(rows[n % len(rows)], segment_id=str(n), **{field: f"n{n % count}"})) for n in range(count * each))):
+        pass
+    return ""
+
+
+def peak(work, *arguments):
+    return work(*arguments) + f"peak {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:,.0f} MiB"
+
+
+def memory():
+    table("Replay", "Result")
+    cases = {
+        "272,990 distinct rows in one shard": (long_log,),
+        "1,000 shards of 50 post-edits": (wide_log, "tenant", 1_000, 50),
+        "10,000 streams of 20 post-edits in one shard": (wide_log, "user", 10_000, 20),
+    }
+    for name, case in cases.items():
+        with multiprocessing.get_context("spawn").Pool(1) as pool:
+            row(name, pool.apply(peak, case))
+
+
+if __name__ == "__main__":
+    speed()
+    memory()
