@@ -19,7 +19,10 @@ def reference_errors(log):
     with tempfile.TemporaryDirectory() as folder:
         out = Path(folder, "out.jsonl")
         subprocess.run([LIVEQE, "replay", log_path(log), "--out", out], check=True, capture_output=True)
-        return {name.strip(): float(mae) for name, mae in re.findall(r"(?m)^(.{18}) MAE +([\d.]+)", yardstick(log_path(log), out))}
+        return {
+            name.strip(): float(mae)
+            for name, mae in re.findall(r"(?m)^(.{18}) MAE +([\d.]+)", yardstick(log_path(log), out))
+        }
 
 
 def frozen_pearson(pair, part="test20"):
@@ -31,18 +34,47 @@ def frozen_pearson(pair, part="test20"):
 
 def main(logs=LOGS):
     baselines = []
-    table("Log", "2014 MAE", "MAE", "Ratio", "With `--delay 50`", "Pearson", "Word MCC", "MAE, first / second half")
+    table(
+        "Log",
+        "2014 MAE",
+        "MAE",
+        "Ratio",
+        "With `--delay 50`",
+        "Pearson",
+        "Word MCC",
+        "MAE, first / second half",
+    )
     for log in logs:
         rows, theirs = rows_of(log), reference_errors(log)
         ours, late = Outcome(rows), Outcome(rows, delay=50)
         halves = " / ".join(f"{half.mean():.2f}" for half in np.array_split(ours.errors, 2))
-        row(log, f"{theirs['paper']:.2f}", f"{ours.mae:.2f}", ours.mae / theirs["paper"], late.mae / theirs["paper"], ours.pearson, ours.mcc, halves)
+        row(
+            log,
+            f"{theirs['paper']:.2f}",
+            f"{ours.mae:.2f}",
+            ours.mae / theirs["paper"],
+            late.mae / theirs["paper"],
+            ours.pearson,
+            ours.mcc,
+            halves,
+        )
         names = (("mean", "mean"), ("pa", "pa"), ("osvr", "svr"))
-        baselines.append((log, *(f"{Outcome(rows, Engine(model=a)).mae:.2f} / {theirs[f'{b}, per stream']:.2f}" for a, b in names)))
+        baselines.append(
+            (
+                log,
+                *(
+                    f"{Outcome(rows, Engine(model=a)).mae:.2f} / {theirs[f'{b}, per stream']:.2f}"
+                    for a, b in names
+                ),
+            )
+        )
         first_seen = np.unique([r.source for r in rows], return_index=True)[1]
         if len(first_seen) < len(rows) / 2:
             pa = Outcome(rows, Engine(model="pa")).errors[first_seen].mean()
-            print(f"{log}, {len(first_seen)} first-seen sources: MAE {ours.errors[first_seen].mean():.2f}, PA {pa:.2f}", file=sys.stderr)
+            print(
+                f"{log}, {len(first_seen)} first-seen sources: MAE {ours.errors[first_seen].mean():.2f}, PA {pa:.2f}",
+                file=sys.stderr,
+            )
     table("MAE, ours / reference", "`mean`", "`pa`", "`osvr`")
     for cells in baselines:
         row(*cells)

@@ -36,7 +36,11 @@ def sabotage(rows, kind):
     for r in rows:
         if rng.random() < share:
             victim = rng.choice(rows)
-            text = {"blank": "", "another segment": rng.choice(rows).post_edit, "rubbish": "asdf qwer zxcv " * 3}[kind]
+            text = {
+                "blank": "",
+                "another segment": rng.choice(rows).post_edit,
+                "rubbish": "asdf qwer zxcv " * 3,
+            }[kind]
             mixed.append(replace(victim, segment_id=f"x{len(mixed)}", user="vandal", post_edit=text))
         mixed.append(r)
     attacked = Outcome(mixed)
@@ -50,10 +54,17 @@ def probes(rows):
     def mean(segments):
         return float(np.mean([engine.score(r.segment()).hter for r in segments]))
 
-    found = {"as they are": mean(fresh), "sources swapped": mean([replace(r, source=o.source) for r, o in zip(fresh, fresh[::-1], strict=True)])}
+    found = {
+        "as they are": mean(fresh),
+        "sources swapped": mean(
+            [replace(r, source=o.source) for r, o in zip(fresh, fresh[::-1], strict=True)]
+        ),
+    }
     repeated = Outcome(fresh, engine)
     found["MAE when first seen"] = repeated.mae / 100
-    found["MAE when seen again"] = float(np.mean([abs(engine.score(r.segment()).hter - y) for r, y in zip(fresh, repeated.hter, strict=True)]))
+    found["MAE when seen again"] = float(
+        np.mean([abs(engine.score(r.segment()).hter - y) for r, y in zip(fresh, repeated.hter, strict=True)])
+    )
     found["the post-edit as the MT"] = mean([replace(r, mt=r.post_edit) for r in fresh])
     return found
 

@@ -20,9 +20,16 @@ class Outcome:
             acceptable = prediction.decision == "accept" or "audit" in prediction.flags
             barred = bool(set(prediction.flags) - {"audit"})
             low, high = prediction.interval or (0, 1)
-            sentences.append((prediction.hter, label.hter, prediction.p_no_edit or 0, low, high, acceptable, barred))
-            words += [(w.p_bad, w.tag == "BAD", tag == "BAD") for w, tag in zip(prediction.words or (), label.tags, strict=False)]
-        self.predicted, self.hter, self.p_no_edit, self.low, self.high, acceptable, barred = np.array(sentences).T
+            sentences.append(
+                (prediction.hter, label.hter, prediction.p_no_edit or 0, low, high, acceptable, barred)
+            )
+            words += [
+                (w.p_bad, w.tag == "BAD", tag == "BAD")
+                for w, tag in zip(prediction.words or (), label.tags, strict=False)
+            ]
+        self.predicted, self.hter, self.p_no_edit, self.low, self.high, acceptable, barred = np.array(
+            sentences
+        ).T
         self.acceptable, self.barred = acceptable > 0, barred > 0
         self.p_bad, self.tagged, self.bad = np.array(words).reshape(-1, 3).T
         self.errors = 100 * np.abs(self.predicted - self.hter)

@@ -19,7 +19,10 @@ from liveqe.simulation.replay import replay
 def rates(log, out):
     """One round: the plain loop's rows per CPU-second, then ours without and with a delay."""
     plain = float(yardstick(log_path(log), "--plain-loop"))
-    return plain, *(len(rows_of(log)) / cpu_seconds(LIVEQE, "replay", log_path(log), "--out", out, "--delay", d) for d in ("0", "50"))
+    return plain, *(
+        len(rows_of(log)) / cpu_seconds(LIVEQE, "replay", log_path(log), "--out", out, "--delay", d)
+        for d in ("0", "50")
+    )
 
 
 def speed(rounds=3):
@@ -28,7 +31,11 @@ def speed(rounds=3):
         for log in (QT21[0], QT21[2]):
             found = [rates(log, Path(folder, "out")) for _ in range(rounds)]
             ratios = (statistics.median(each[k] / each[0] for each in found) for k in (1, 2))
-            row(log, *(f"{statistics.median(each[k] for each in found):,.0f}" for k in (0, 1)), *(f"{r:.1f}" for r in ratios))
+            row(
+                log,
+                *(f"{statistics.median(each[k] for each in found):,.0f}" for k in (0, 1)),
+                *(f"{r:.1f}" for r in ratios),
+            )
 
 
 def distinct(rows, passes):
@@ -37,7 +44,10 @@ def distinct(rows, passes):
         rng = random.Random(turn)
         for n, r in enumerate(rows):
             renamed = {word: f"{turn}{word}" for word in f"{r.source} {r.mt}".split() if rng.random() < 0.2}
-            texts = {f: " ".join(renamed.get(w, w) for w in getattr(r, f).split()) for f in ("source", "mt", "post_edit")}
+            texts = {
+                f: " ".join(renamed.get(w, w) for w in getattr(r, f).split())
+                for f in ("source", "mt", "post_edit")
+            }
             yield replace(r, segment_id=f"{turn}-{n}", **texts)
 
 
@@ -56,7 +66,13 @@ def long_log():
 
 def wide_log(field, count, each):
     rows = rows_of(QT21[2])
-    for _ in replay(Engine(), ((n, replace(rows[n % len(rows)], segment_id=str(n), **{field: f"n{n % count}"})) for n in range(count * each))):
+    for _ in replay(
+        Engine(),
+        (
+            (n, replace(rows[n % len(rows)], segment_id=str(n), **{field: f"n{n % count}"}))
+            for n in range(count * each)
+        ),
+    ):
         pass
     return ""
 

@@ -17,6 +17,7 @@ Array = NDArray[Any]
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _PACKAGE = Path(__file__).parent
+_REORDER = {"reassoc", "contract", "arcp", "nsz"}  # lets sums vectorise; NaN and infinity keep their meaning
 _CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "liveqe"
 
 
@@ -47,7 +48,9 @@ def _compile(function: Function, **options: Any) -> Function:
     usual = numba.config.CACHE_DIR
     numba.config.CACHE_DIR = str(Path(usual or _CACHE) / _fingerprint(function.__module__)[:16])
     try:
-        return numba.njit(function, cache=True, error_model="numpy", no_cfunc_wrapper=True, **options)
+        return numba.njit(
+            function, cache=True, error_model="numpy", fastmath=_REORDER, no_cfunc_wrapper=True, **options
+        )
     finally:
         numba.config.CACHE_DIR = usual
 

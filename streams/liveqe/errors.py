@@ -8,6 +8,10 @@ class LiveqeError(Exception):
 class InvalidInput(LiveqeError):
     """An event, a file or a setting cannot be used."""
 
+    def at(self, place: object) -> "InvalidInput":
+        """The same error, naming a place such as a file and line."""
+        return InvalidInput(f"{place}: {self}")
+
 
 class Unavailable(LiveqeError):
     """A broker, a disk or a worker cannot do this now. It is safe to try again."""
@@ -19,17 +23,3 @@ class StateError(LiveqeError):
 
 class DamagedState(StateError):
     """Stored bytes are missing or fail their checksum."""
-
-
-class at:
-    """Names a place, such as a file and line, in any `InvalidInput` that a block raises."""
-
-    def __init__(self, place: object) -> None:
-        self.place = place
-
-    def __enter__(self) -> None:
-        pass
-
-    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
-        if isinstance(error, InvalidInput):
-            raise InvalidInput(f"{self.place}: {error}") from error

@@ -9,7 +9,7 @@ def flags(cluster):
     return "--kafka", cluster.hosts, "--topic-prefix", cluster.prefix
 
 
-def records(cluster, name):
+def records(cluster, name, *partitions):
     """All that a topic holds now."""
     consumer = KafkaConsumer(
         **cluster.client_options(),
@@ -20,7 +20,7 @@ def records(cluster, name):
     )
     try:
         topic = cluster.topic(name)
-        places = [TopicPartition(topic, number) for number in consumer.partitions_for_topic(topic)]
+        places = [TopicPartition(topic, number) for number in partitions or consumer.partitions_for_topic(topic)]
         consumer.assign(places)
         ends, found = consumer.end_offsets(places), []
         while any(consumer.position(place) < end for place, end in ends.items()):

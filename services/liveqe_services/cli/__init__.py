@@ -1,5 +1,6 @@
 """The `liveqe` command. Each command imports what it needs when it runs, so that `--help` is quick."""
 
+import gc
 import logging
 import os
 import sys
@@ -7,6 +8,7 @@ import sys
 
 def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the matrices are tiny, and idle threads spin
+    gc.set_threshold(200_000)  # events make no cycles, and the libraries make many objects to look through
     logging.basicConfig(format="%(message)s", level=logging.WARNING)
 
     from liveqe.errors import LiveqeError
@@ -16,3 +18,5 @@ def main() -> None:
         app()
     except (LiveqeError, OSError) as error:
         sys.exit(f"liveqe: {error}")
+    finally:
+        gc.freeze()  # spares the last collection

@@ -1,6 +1,5 @@
 """`liveqe replay`, `score` and `ter`, which work on files alone."""
 
-import gc
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -8,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import msgspec
 from typer import Argument, Option
 
-from liveqe.errors import InvalidInput, at
+from liveqe.errors import InvalidInput
 from liveqe.events import Label, PostEdit, Prediction, Segment
 from liveqe.settings import ModelName
 from liveqe_services.cli.settings import EngineOptions, Text
@@ -37,7 +36,6 @@ def _engine(
     from liveqe.simulation.replay import replay
 
     engine = Engine(options.settings(), model)
-    gc.set_threshold(100_000)  # rows make no cycles, and the libraries make many objects to look through
     for _ in progress(replay(engine, read_log(warm_up or (), PostEdit, pair)), "Warming up"):
         pass
     return engine
@@ -107,8 +105,10 @@ def score(
         assert lines
         engine = _engine(options, model, warm_up, pair)
         for place, segment in progress(read_log([file], Segment, pair), "Scoring"):
-            with at(place):
+            try:
                 lines.write(_json.encode(engine.score(segment)) + b"\n")
+            except InvalidInput as error:
+                raise error.at(place) from None
 
 
 def ter(mt_file: Path, pe_file: Path, text: Text) -> None:
@@ -121,4 +121,4 @@ def ter(mt_file: Path, pe_file: Path, text: Text) -> None:
         try:
             write(_json.encode(ter(mt, post_edit, text.tokenized)) + b"\n")
         except InvalidInput as error:
-            raise InvalidInput(f"{mt_file} and {pe_file}, line {number}: {error}") from error
+            raise error.at(f"{mt_file} and {pe_file}, line {number}") from None

@@ -7,7 +7,7 @@ from typing import Annotated
 import msgspec
 import typer
 
-from liveqe.errors import InvalidInput, at
+from liveqe.errors import InvalidInput
 from liveqe.events import PostEdit
 from liveqe_services.cli.offline import Logs, Pair
 from liveqe_services.cli.settings import KafkaOptions, Remote
@@ -64,9 +64,11 @@ def _to_kafka(rows: Rows, cluster: Cluster) -> int:
     count = 0
     with Client(cluster) as client:
         for place, row in rows:
-            with at(place):
+            try:
                 client.send(row.segment())
                 client.send(_reply_to(row, prediction_id=None))
+            except InvalidInput as error:
+                raise error.at(place) from None
             count += 1
     return count
 

@@ -6,23 +6,33 @@ from typing import TypeVar
 
 import msgspec
 
+from liveqe.engine.analysis import Analysis
 from liveqe.engine.intake import rejection
 from liveqe.engine.join import Ambiguous, Join, Kept, Taught
 from liveqe.engine.journal import Arrival
 from liveqe.engine.ledger import Ledger
 from liveqe.engine.names import editor_of, shard_of
 from liveqe.engine.scores import Stream
-from liveqe.engine.shard import Shard, example_of
+from liveqe.engine.shard import Shard
 from liveqe.errors import InvalidInput
-from liveqe.events import Cause, Label, Position, PostEdit, Prediction, Rejected, Segment, identity_of
-from liveqe.labels.ter import Edits, compare
+from liveqe.events import (
+    Cause,
+    Identity,
+    Label,
+    Position,
+    PostEdit,
+    Prediction,
+    Rejected,
+    Segment,
+    identity_of,
+)
+from liveqe.labels.ter import Ter
 from liveqe.online.adaptive import Adaptive
 from liveqe.online.baseline import Baseline
 from liveqe.online.decisions import policy_for
 from liveqe.online.example import Example
 from liveqe.settings import ModelName, Settings
 from liveqe.text.languages import language
-from liveqe.text.tokens import tokenize_field
 
 DAY = 86_400
 Output = Prediction | Label | Rejected
@@ -39,6 +49,21 @@ class Ignored(msgspec.Struct):
     """The answer to a post-edit that teaches nothing, with the reason."""
 
     ignored: str
+
+
+def label_of(
+    segment: Identity, prediction_id: str, predicted: float, user: str, domain: str | None, ter: Ter
+) -> Label:
+    return Label(
+        **identity_of(segment),
+        prediction_id=prediction_id,
+        user=user,
+        domain=domain,
+        hter=ter.hter,
+        predicted_hter=predicted,
+        tags=ter.tags[:],
+        gaps=ter.gaps[:],
+    )
 
 
 class Engine:
@@ -64,6 +89,7 @@ class Engine:
 
     def configure(self, settings: Settings) -> None:
         self.settings, self._last = settings, None
+        self.analysis = Analysis(settings.tokenized)
         self._policy = lru_cache(maxsize=4096)(lambda *where: policy_for(settings, *where))
         for name, shard in self.shards.items():
             self.install(name, shard)
@@ -88,15 +114,14 @@ class Engine:
         """Labels a post-edit and learns it, once."""
         if not edit.reviewed:
             return Ignored("not reviewed")
-        post_edit = tokenize_field("post_edit", edit.post_edit, self.settings.tokenized)
+        self.analysis.tokens("post_edit", edit.post_edit)  # refuses one that is too long before it can wait
         kept, fresh = self.join.find(edit), False
         if kept is None and edit.source is not None and edit.mt is not None:
             kept, fresh = self._keep(edit.segment())[1], True
         if kept is None:
             self.join.wait(Arrival(None, edit, origin), self.clock)
             return Pending()
-        example = self._example(kept, edit)
-        answer = self._teach(kept, edit, example, compare(example.mt, post_edit))
+        answer = self._teach(kept, edit)
         for arrival in self.join.claim(kept.segment, self.clock) if fresh else ():
             self.receive(arrival)
         return answer
@@ -128,6 +153,7 @@ class Engine:
         streams = {name: shard.forget(editor) for name, shard in self.shards.items()}
         self.changed.update(name for name, count in streams.items() if count)
         self.join.erase(editor, self.clock)
+        self.analysis = Analysis(self.settings.tokenized)
         self.erased[editor], self._last = self.clock, None
         return sum(streams.values())
 
@@ -150,12 +176,13 @@ class Engine:
         return self.shards[name]
 
     def _score(self, segment: Segment) -> tuple[Prediction, Kept]:
-        example = example_of(segment, segment.user, self.settings.tokenized)
+        example = self.analysis.example(segment, segment.user, segment.domain)
+        flags = list(self.analysis.flags(segment.source, segment.mt, segment.target_lang))
         shard = self._shard(segment)
         shard.predictions += 1
         policy = self._policy(shard.tenant, segment.source_lang, segment.target_lang, segment.domain)
         prediction, kept = shard.predict(
-            self.join.prediction_id(segment, shard.predictions), segment, example, policy
+            self.join.prediction_id(segment, shard.predictions), segment, example, flags, policy
         )
         self._last = kept, example
         return prediction, kept
@@ -165,51 +192,44 @@ class Engine:
         self.join.keep(kept, self.clock)
         return self._publish(prediction), kept
 
-    def _example(self, kept: Kept, edit: PostEdit) -> Example:
-        """Reuses the work on the last segment if this is its post-edit, which changes no result."""
-        if not kept.segment.domain and edit.domain:
-            kept.segment.domain = edit.domain
-        if self._last and self._last[0] == kept and kept.segment.user == edit.user:
-            return self._last[1]
-        return example_of(kept.segment, edit.user, self.settings.tokenized)
-
-    def _teach(self, kept: Kept, edit: PostEdit, example: Example, edits: Edits) -> Label | Ignored:
-        segment, shard = kept.segment, self._shard(kept.segment)
-        key = self.join.taught_key(segment, edit.user)
+    def _teach(self, kept: Kept, edit: PostEdit) -> Label | Ignored:
+        segment, key = kept.segment, self.join.taught_key(kept.segment, edit.user)
         known, taught = self.join.taught(key)
-        if taught is None and known:
+        if known and taught is None:
             return Ignored("this post-edit has been erased")
         if taught is None:
             taught = Taught(
-                kept.prediction_id, segment.domain, kept.learners, kept.verdict, edit.post_edit, edit.revision
+                kept.prediction_id,
+                segment.domain or edit.domain,
+                kept.learners,
+                kept.verdict,
+                edit.post_edit,
+                edit.revision,
             )
             if segment.origin != "locked":
-                shard.learn(taught, example, edits)
-        else:
-            old = compare(example.mt, tokenize_field("post_edit", taught.post_edit, self.settings.tokenized))
-            if edit.revision is not None and taught.revision is not None and edit.revision < taught.revision:
-                edits = old
-            else:
-                if edit.post_edit != taught.post_edit:
-                    example = Example(
-                        example.source,
-                        example.mt,
-                        example.context._replace(domain=taught.domain or None),
-                        example.reference,
-                    )
-                    shard.revise(taught, example, old, edits)
-                taught.post_edit = edit.post_edit
-                taught.revision = taught.revision if edit.revision is None else edit.revision
+                example, (edits, _) = (
+                    self._example(kept, edit.user, taught.domain),
+                    self.analysis.edits(segment.mt, edit.post_edit),
+                )
+                self._shard(segment).learn(taught, example, edits)
+        elif edit.revision is None or edit.revision >= (taught.revision or 0):
+            if edit.post_edit != taught.post_edit:
+                old, new = (
+                    self.analysis.edits(segment.mt, text)[0] for text in (taught.post_edit, edit.post_edit)
+                )
+                example = self._example(kept, edit.user, taught.domain)
+                self._shard(segment).revise(taught, example, old, new)
+            taught.post_edit, taught.revision = edit.post_edit, edit.revision or taught.revision
         self.join.note(key, editor_of(edit.tenant, edit.user), taught, self.clock)
-        ter = edits.named()
-        label = Label(
-            **identity_of(segment),
-            prediction_id=taught.prediction_id,
-            user=edit.user,
-            domain=taught.domain,
-            hter=ter.hter,
-            predicted_hter=taught.learners[0],
-            tags=ter.tags,
-            gaps=ter.gaps,
+        _, ter = self.analysis.edits(segment.mt, taught.post_edit)
+        return self._publish(
+            label_of(segment, taught.prediction_id, taught.learners[0], edit.user, taught.domain, ter)
         )
-        return self._publish(label)
+
+    def _example(self, kept: Kept, user: str, domain: str | None) -> Example:
+        """Reuses the model's work on the last segment if this is its post-edit, which changes no result."""
+        if self._last:
+            last, example = self._last
+            if last is kept and example.context[:2] == (user, domain or None):
+                return example
+        return self.analysis.example(kept.segment, user, domain)

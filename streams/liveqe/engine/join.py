@@ -48,6 +48,7 @@ class Taught(msgspec.Struct, array_like=True):
     shared: bool = False  # whether the shard's memory learned it
 
 
+_encode = msgspec.json.Encoder().encode
 _kept, _taught, _arrival = (msgspec.json.Decoder(kind) for kind in (Kept, Taught | None, Arrival))
 
 
@@ -66,6 +67,8 @@ def _details(record: Identity) -> tuple[str, str, str]:
 
 
 def _fits(a: Identity, b: Identity) -> bool:
+    if (a.document, a.source_lang, a.target_lang) == (b.document, b.source_lang, b.target_lang):
+        return a.segment_id == b.segment_id
     pairs = zip(_details(a), _details(b), strict=True)
     return a.segment_id == b.segment_id and all(x == y or not x or not y for x, y in pairs)
 
@@ -79,6 +82,7 @@ class Join:
     def __init__(self, ledger: Ledger) -> None:
         self.ledger = ledger
         self.waiting = 0
+        self._newest: tuple[bytes, Kept | None] = b"", None  # the last segment kept, as written and as it is
 
     def restore(self, rows: list[Row], horizon: float) -> None:
         """Repeats a ledger's changes, less those that have expired."""
@@ -105,7 +109,8 @@ class Join:
         base = shard_of(segment) + SEGMENT
         owner = editor_of(segment.tenant, segment.user) if segment.user else None
         alias = base + digest(8, segment.segment_id) + name[8:]
-        self.ledger.write(Row(base + name, alias, owner, time, msgspec.json.encode(kept)))
+        self._newest = _encode(kept), kept
+        self.ledger.write(Row(base + name, alias, owner, time, self._newest[0]))
 
     def find(self, edit: PostEdit) -> Kept | None:
         """The version that the post-edit names, else the last one made for its user, else the last one."""
@@ -120,7 +125,7 @@ class Join:
         for prefix in _prefixes(base, edit):
             exact = []
             for _, _, value in self.ledger.scan("key" if by_text else "alias", prefix):
-                kept = _kept.decode(value)
+                kept = self._decoded(value)
                 segment = kept.segment
                 if not _fits(segment, edit) or edit.source not in (None, segment.source):
                     continue
@@ -143,23 +148,25 @@ class Join:
             (kept for kept in versions if kept.segment.user == edit.user), versions[0] if versions else None
         )
 
+    def _decoded(self, value: bytes) -> Kept:
+        raw, kept = self._newest
+        return kept if kept and value == raw else _kept.decode(value)
+
     def _named(self, base: bytes, edit: PostEdit) -> Kept | None:
         try:
             value = self.ledger.get(base + bytes.fromhex(edit.prediction_id or ""))
         except ValueError:
             return None
-        kept = _kept.decode(value) if value else None
+        kept = self._decoded(value) if value else None
         return kept if kept and _fits(kept.segment, edit) else None
 
     def wait(self, arrival: Arrival, time: float) -> None:
         edit = arrival.post_edit
         assert edit is not None
-        content = digest(8, msgspec.json.encode(edit).decode())
+        content = digest(8, _encode(edit).decode())
         key = shard_of(edit) + WAITING + digest(8, edit.segment_id) + _document(edit.document) + content
         self.waiting += self.ledger.get(key) is None
-        self.ledger.write(
-            Row(key, None, editor_of(edit.tenant, edit.user), time, msgspec.json.encode(arrival))
-        )
+        self.ledger.write(Row(key, None, editor_of(edit.tenant, edit.user), time, _encode(arrival)))
 
     def claim(self, segment: Identity, time: float) -> list[Arrival]:
         """Takes out the waiting post-edits that now have their segment, oldest first."""
@@ -195,7 +202,7 @@ class Join:
         return (True, _taught.decode(value)) if value else (False, None)
 
     def note(self, key: bytes, editor: bytes, taught: Taught, time: float) -> None:
-        self.ledger.write(Row(key, None, editor, time, msgspec.json.encode(taught)))
+        self.ledger.write(Row(key, None, editor, time, _encode(taught)))
 
     def expire(self, horizon: float) -> Iterator[Arrival]:
         """Forgets what is older, and yields the post-edits that were still waiting."""
@@ -216,7 +223,7 @@ def without_editor(row: Row) -> Row:
         return row._replace(owner=None, value=ERASED if kind_of(row.key) == TAUGHT else None)
     kept = _kept.decode(row.value)
     kept.segment.user = None
-    return row._replace(owner=None, value=msgspec.json.encode(kept))
+    return row._replace(owner=None, value=_encode(kept))
 
 
 def waiting_in(row: Row) -> Arrival:

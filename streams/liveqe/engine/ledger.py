@@ -1,8 +1,10 @@
 """An ordered store on disk for what the join needs, whose rows expire in the order of their writing."""
 
+import mmap
 import sqlite3
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
+from zlib import crc32
 
 _SCHEMA = """
 PRAGMA journal_mode = OFF;
@@ -14,6 +16,7 @@ BEGIN;
 """
 GROUP_BYTES = 21  # the shard, the kind of row and the first hash
 _BATCH = 400
+_MARKS = 2**22
 _ABOVE_ALL = b"\xff" * 64
 
 
@@ -41,16 +44,15 @@ class Ledger:
         self._groups: dict[
             bytes, list[bytes]
         ] = {}  # the keys of the new rows, by how their key or alias starts
+        self._marks = mmap.mmap(-1, _MARKS)  # by a key's hash: 0 if no such key was ever written
         self.changes: list[Row] | None = None  # a list collects them for the next checkpoint
 
     def write(self, row: Row) -> None:
-        key = row.key
-        if key in self._new or len(self._new) == _BATCH:
+        if row.key in self._new or len(self._new) == _BATCH:
             self._flush()
-        self._new[key] = row
-        self._groups.setdefault(key[:GROUP_BYTES], []).append(key)
-        if row.alias:
-            self._groups.setdefault(row.alias[:GROUP_BYTES], []).append(key)
+        self._new[row.key] = row
+        if self._groups:
+            self._group(row)
         if self.changes is not None:
             self.changes.append(row)
 
@@ -60,11 +62,15 @@ class Ledger:
     def get(self, key: bytes) -> bytes | None:
         if key in self._new:
             return self._new[key].value
+        if not self._marks[crc32(key) % _MARKS]:
+            return None
         found = self._db.execute("SELECT value FROM rows WHERE key = ?", (key,)).fetchone()
         return found and found[0]
 
     def scan(self, column: Literal["key", "alias"], prefix: bytes) -> Iterator[tuple[int, bytes, bytes]]:
         """The age rank, key and value of the rows with a prefix of GROUP_BYTES or more: new ones, then by falling key."""
+        for row in () if self._groups else self._new.values():
+            self._group(row)
         group = self._groups.get(prefix[:GROUP_BYTES], [])
         for rank in range(len(group) - 1, -1, -1):
             row = self._new[group[rank]]
@@ -105,11 +111,29 @@ class Ledger:
             self._db.execute("DELETE FROM rows WHERE rowid <= ?", (last,))
             yield from (row for row in expired if row.key not in self._new)
 
+    def _group(self, row: Row) -> None:
+        for name in filter(None, (row.key, row.alias)):
+            self._groups.setdefault(name[:GROUP_BYTES], []).append(row.key)
+
     def _flush(self) -> None:
         rows = self._new.values()
         self._db.executemany(
             "DELETE FROM rows WHERE key = ?", [(row.key,) for row in rows if row.value is None]
         )
-        self._db.executemany("REPLACE INTO rows VALUES (?, ?, ?, ?, ?)", [row for row in rows if row.value])
+        # sqlite3 binds a bytearray or a number at once, but looks for adapters for bytes and None.
+        bound = [
+            (
+                bytearray(key),
+                bytearray(alias) if alias else 0,
+                bytearray(owner) if owner else 0,
+                time,
+                bytearray(value),
+            )
+            for key, alias, owner, time, value in rows
+            if value
+        ]
+        self._db.executemany("REPLACE INTO rows VALUES (?, nullif(?, 0), nullif(?, 0), ?, ?)", bound)
+        for key in self._new:
+            self._marks[crc32(key) % _MARKS] = 1
         self._oldest = min(self._oldest, next(iter(rows)).time if rows else self._oldest)
         self._new, self._groups = {}, {}

@@ -11,8 +11,11 @@ from liveqe.text.languages import language
 SHARD_BYTES = 12
 
 
+_encode = msgspec.msgpack.Encoder().encode
+
+
 def digest(size: int, *parts: str | None) -> bytes:
-    return blake2b(msgspec.msgpack.encode(parts), digest_size=size).digest()
+    return blake2b(_encode(parts)).digest()[:size]
 
 
 @lru_cache(maxsize=2**14)

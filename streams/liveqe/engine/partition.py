@@ -91,6 +91,8 @@ class Partition:
         answers: list[object] = []
         self.engine.outputs = outputs
         self.engine.advance(time)
+        if isinstance(record, Events):
+            self.engine.analysis.prepare(arrival.event for arrival in record.arrivals)
         for index, item in enumerate(record.arrivals if isinstance(record, Events) else [record]):
             failure = skip.get((offset, index)) if skip else None
             try:

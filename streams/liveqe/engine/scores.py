@@ -41,19 +41,24 @@ class Score(msgspec.Struct):
     def count(self, learners: list[float], verdict: Verdict | None, hter: float) -> int:
         """Counts a new post-edit, and returns its number."""
         self.post_edits += 1
-        self.recent = [RECENT * error for error in self.recent]
-        self.add(learners, verdict, hter, self.post_edits, 1)
+        self.add(learners, verdict, hter, self.post_edits, 1, RECENT)
         return self.post_edits
 
     def add(
-        self, learners: list[float], verdict: Verdict | None, hter: float, number: int, sign: int
+        self,
+        learners: list[float],
+        verdict: Verdict | None,
+        hter: float,
+        number: int,
+        sign: int,
+        keep: float = 1,
     ) -> None:
         """Puts in, or takes out, the label of post-edit `number`."""
         weight = RECENT ** (self.post_edits - number)
         for k, predicted in enumerate(learners):
             error = sign * abs(predicted - hter)
             self.errors[k] += error
-            self.recent[k] += weight * error
+            self.recent[k] = keep * self.recent[k] + weight * error
         self.hter += sign * hter
         self.predicted += sign * learners[0]
         if verdict and verdict.acceptable:

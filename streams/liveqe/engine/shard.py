@@ -13,37 +13,20 @@ from liveqe.labels.ter import TAGS, Edits
 from liveqe.online.adaptive import Adaptive
 from liveqe.online.baseline import Baseline
 from liveqe.online.decisions import Gates
-from liveqe.online.example import Context, Detail, Example
+from liveqe.online.example import Detail, Example
 from liveqe.online.shared import DIGITS
 from liveqe.settings import Policy
-from liveqe.text.flags import flags
-from liveqe.text.languages import language
-from liveqe.text.scanner import END, NO_TOKENS, START
-from liveqe.text.tokens import tokenize_field
+from liveqe.text.scanner import END, START
 
 SCALE = 10**DIGITS
 
 
-def example_of(segment: Segment, user: str | None, tokenized: bool) -> Example:
-    engine = "(translation memory)" if segment.origin == "tm" else segment.engine
-    context = Context(
-        user or None, segment.domain or None, engine, segment.document, language(segment.target_lang).region
-    )
-    reference = segment.pseudo_reference
-    return Example(
-        tokenize_field("source", segment.source, tokenized),
-        tokenize_field("mt", segment.mt, tokenized),
-        context,
-        tokenize_field("pseudo_reference", reference, tokenized) if reference else NO_TOKENS,
-    )
-
-
 def _words(mt: str, example: Example, detail: Detail) -> tuple[list[Word], list[float]]:
     p_bad, gaps = detail.p_bad.tolist()
-    starts, ends = example.mt[:, START : END + 1].T.tolist()
-    threshold = detail.tag_threshold
-    spans = zip(starts, ends, p_bad, strict=False)
-    return [Word(mt[start:end], start, end, p, TAGS[p >= threshold]) for start, end, p in spans], gaps
+    starts, ends = example.mt[:, START].tolist(), example.mt[:, END].tolist()
+    texts = map(mt.__getitem__, map(slice, starts, ends))
+    tags = map(TAGS.__getitem__, map(detail.tag_threshold.__le__, p_bad))
+    return list(map(Word, texts, starts, ends, p_bad, tags)), gaps
 
 
 class Shard(msgspec.Struct):
@@ -56,16 +39,15 @@ class Shard(msgspec.Struct):
     predictions: int = 0
 
     def predict(
-        self, prediction_id: str, segment: Segment, example: Example, policy: Policy
+        self, prediction_id: str, segment: Segment, example: Example, found: list[str], policy: Policy
     ) -> tuple[Prediction, Kept]:
-        """Changes nothing."""
+        """Changes nothing. `found` has the segment's flags."""
         estimate = self.model.predict(example)
         learners, detail, verdict = (
             [round(hter * SCALE) / SCALE for hter in estimate.learners],
             estimate.detail,
             None,
         )
-        found = flags(segment.source, example.source, segment.mt, example.mt, language(segment.target_lang))
         prediction = Prediction(
             **identity_of(segment),
             prediction_id=prediction_id,

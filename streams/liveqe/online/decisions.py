@@ -67,7 +67,11 @@ def _threshold(evidence: Array, risk: float) -> float:
     """The highest `p_over` up to which the risk is held, judged by the post-edits and the model together."""
     seen = over = squares = expected = threshold = 0.0
     for k in range(BINS):
-        seen, over, squares = seen + evidence[SEEN, k], over + evidence[OVER, k], squares + evidence[SQUARES, k]
+        seen, over, squares = (
+            seen + evidence[SEEN, k],
+            over + evidence[OVER, k],
+            squares + evidence[SQUARES, k],
+        )
         expected += evidence[SEEN, k] * (k + 0.5) / BINS
         samples = seen * seen / squares if evidence[SEEN, k] > 0 else 0.0  # the effective number
         if samples >= MIN_SAMPLES:
@@ -81,7 +85,9 @@ def _threshold(evidence: Array, risk: float) -> float:
 def _count(evidence: Array, k: int, weight: float, over: bool) -> None:
     for row in range(3):
         for other in range(BINS):
-            evidence[row, other] *= 0 if evidence[SQUARES, other] < 1e-6 else KEEP**2 if row == SQUARES else KEEP
+            evidence[row, other] *= (
+                0 if evidence[SQUARES, other] < 1e-6 else KEEP**2 if row == SQUARES else KEEP
+            )
     evidence[SEEN, k] += weight
     evidence[OVER, k] += weight * over
     evidence[SQUARES, k] += weight**2

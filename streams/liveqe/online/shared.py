@@ -17,6 +17,7 @@ from liveqe.online.memory.sentences import remember
 from liveqe.online.networks import Networks, predict_sentence, predict_words, train
 
 DIGITS = 4
+_ROUNDED = np.arange(10**DIGITS + 1) / 10**DIGITS  # a kernel's own division would not print as short
 
 # What learning needs of a prediction: the contexts, `recall`'s first five results, and the word network's pass.
 Work = tuple[Array, Array, Array, Array, Array, Array, Pass]
@@ -38,7 +39,7 @@ def predict(
     p_bad, x = np.empty((2, len(words))), np.empty(3)
     for j in range(len(words)):
         for k in range(2):
-            p_bad[k, j] = np.rint(seen[0][j, k] * 10.0**DIGITS) / 10**DIGITS
+            p_bad[k, j] = _ROUNDED[int(seen[0][j, k] * 10**DIGITS + 0.5)]
     x[0], x[1], x[2] = 2 * median - 0.5, cdf[0] - 0.2, 0.3 * scaled[1]
     return (
         (contexts, words, sentence, quest, keys, sums, seen),

@@ -2,46 +2,51 @@
 
 from collections import deque
 from collections.abc import Iterable, Iterator
+from itertools import islice
 
-import msgspec
+from msgspec.structs import replace
 
-from liveqe.engine.engine import Engine
-from liveqe.errors import at
-from liveqe.events import Label, PostEdit, Prediction, identity_of
-from liveqe.labels.ter import ter
+from liveqe.engine.engine import Engine, label_of
+from liveqe.errors import InvalidInput
+from liveqe.events import Label, PostEdit, Prediction
+
+BATCH = 100  # rows that pass through each stage together, which keeps the processor's caches warm
+
+Result = tuple[Prediction, Label | None]
 
 
 def replay(
     engine: Engine, rows: Iterable[tuple[object, PostEdit]], delay: int = 0, blind: bool = False
-) -> Iterator[tuple[Prediction, Label | None]]:
-    """Rows are (place, post-edit). A row that was not reviewed has no label.
+) -> Iterator[Result]:
+    """Takes (place, row), the place being for errors. A row that was not reviewed has no label.
 
     With `blind`, accepted rows are labelled but not learned, as when nobody post-edits them.
     """
     held: deque[tuple[object, PostEdit, Prediction]] = deque()
-    for place, row in rows:
-        with at(place):
-            held.append((place, row, engine.predict(row.segment())))
-        if len(held) > delay:
-            yield _settle(engine, *held.popleft(), blind)
-    for place, row, prediction in held:
-        yield _settle(engine, place, row, prediction, blind)
+    remaining = iter(rows)
+    while batch := [(place, row, row.segment()) for place, row in islice(remaining, BATCH)]:
+        engine.analysis.prepare(row for _, row, _ in batch)
+        results = []
+        for place, row, segment in batch:
+            try:
+                held.append((place, row, engine.predict(segment)))
+            except InvalidInput as error:
+                raise error.at(place) from None
+            if len(held) > delay:
+                results.append(_settle(engine, *held.popleft(), blind))
+        yield from results
+    for waiting in held:
+        yield _settle(engine, *waiting, blind)
 
 
-def _settle(
-    engine: Engine, place: object, row: PostEdit, prediction: Prediction, blind: bool
-) -> tuple[Prediction, Label | None]:
-    edit = msgspec.structs.replace(row, prediction_id=prediction.prediction_id)
-    with at(place):
+def _settle(engine: Engine, place: object, row: PostEdit, prediction: Prediction, blind: bool) -> Result:
+    try:
         if blind and prediction.decision == "accept" and row.reviewed:
-            found = ter(row.mt or "", row.post_edit, engine.settings.tokenized)
-            known = {
-                "prediction_id": prediction.prediction_id,
-                "predicted_hter": prediction.hter,
-                **identity_of(row),
-            }
-            return prediction, Label(
-                **known, user=row.user, domain=row.domain, hter=found.hter, tags=found.tags, gaps=found.gaps
+            _, ter = engine.analysis.edits(row.mt or "", row.post_edit)
+            return prediction, label_of(
+                row, prediction.prediction_id, prediction.hter, row.user, row.domain, ter
             )
-        answer = engine.learn(edit)
+        answer = engine.learn(replace(row, prediction_id=prediction.prediction_id))
+    except InvalidInput as error:
+        raise error.at(place) from None
     return prediction, answer if isinstance(answer, Label) else None

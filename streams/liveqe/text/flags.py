@@ -70,7 +70,9 @@ def _script_pattern(name: str, script: str) -> regex.Pattern[str] | None:
 
 def _in_wrong_script(source: str, mt: str, tokens: Array, target: Language) -> bool:
     """Under half of the letters are the target's, leaving aside names that come from the source."""
-    if target.script is None or (target.script == "Latn" and mt.isascii()):
+    if target.script is None or (
+        target.script == "Latn" and len(mt.encode("ascii", "ignore")) > 0.85 * len(mt)
+    ):
         return False
     expected = _script_pattern(target.name, target.script)
     if expected is None or 2 * (right := sum(map(len, expected.findall(mt)))) >= len(mt):

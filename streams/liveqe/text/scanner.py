@@ -96,4 +96,4 @@ def scan(utf32: bytes, table: Array, whole: Array, spaces_only: bool) -> Array |
         if start == stop:
             rows[count, SHAPE] = MARKUP
         count, start = count + 1, end
-    return rows[:count]
+    return rows[:count].copy()

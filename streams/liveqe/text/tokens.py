@@ -53,14 +53,6 @@ def tokenize(text: str, tokenized: bool = False) -> Array:
     return tokens
 
 
-def tokenize_field(name: str, text: str, tokenized: bool) -> Array:
-    """`tokenize`, with the field's name in the error."""
-    try:
-        return tokenize(text, tokenized)
-    except InvalidInput as error:
-        raise InvalidInput(f"{name}: {error}") from None
-
-
 def spell(text: str, tokens: Array) -> list[str]:
     """The text of each token."""
     return [text[start:end] for start, end in tokens[:, START : END + 1].tolist()]

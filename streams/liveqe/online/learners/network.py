@@ -11,6 +11,7 @@ from liveqe.compiled import Array, inner, kernel
 Shape = tuple[int, int, int, int, int]  # features of an item and of the sequence, two hidden sizes, outputs
 Pass = tuple[Array, Array, Array]  # the probabilities, and the two hidden layers
 ONE = np.float32(1)
+LIMIT = np.float32(15)  # of a logit
 LEAK = np.float32(0.15)  # with none, a third of the units die under steps of one sentence
 
 
@@ -35,40 +36,52 @@ def matrices(flat: Array, shape: Shape) -> tuple[Array, Array, Array, Array]:
     )
 
 
-@kernel
-def forward(network: Array, shape: Shape, items: Array, whole: Array) -> Pass:
-    from_item, from_whole, from_first, from_second = matrices(network[0], shape)
-    count, size = len(items), shape[2]
-    first, bias = np.dot(items, from_item), np.dot(whole, from_whole[:-1])
-    window, mean = np.zeros((count, 4 * size + 1), np.float32), np.zeros(size, np.float32)
-    for k in range(len(bias)):
-        bias[k] += from_whole[-1, k]
+@inner
+def _first_layer(first: Array, bias: Array, window: Array, size: int) -> None:
+    """Row i of `window` gets layer 1 at item i, at i - 1 and at i + 1, then its mean, then a 1."""
+    count = len(first)
     for i in range(count):
-        own = window[i]
+        row, given = window[i], first[i]
         for k in range(size):
-            own[k] = max(first[i, k] + bias[k], LEAK * (first[i, k] + bias[k]))
-        _accumulate(mean, own[:size], np.float32(1 / count))
+            row[k] = max(given[k] + bias[k], LEAK * (given[k] + bias[k]))
+        _accumulate(window[0, 3 * size : 4 * size], row, ONE / np.float32(count))
     for i in range(count):
-        if i > 0:
-            _accumulate(window[i, size : 2 * size], window[i - 1, :size], ONE)
-            _accumulate(window[i - 1, 2 * size : 3 * size], window[i, :size], ONE)
-        _accumulate(window[i, 3 * size : 4 * size], mean, ONE)
         window[i, -1] = 1
-    second = np.dot(window, from_first)
-    for i in range(count):
-        for k in range(shape[3]):
-            second[i, k] = max(second[i, k], LEAK * second[i, k])
-    p = np.dot(second, from_second)
-    for i in range(count):
-        for k in range(shape[4]):
-            p[i, k] = 1 / (1 + np.exp(-max(-15.0, min(15.0, p[i, k] + first[i, size + k] + bias[size + k]))))
-    return p, window, second
+        if i > 0:
+            _accumulate(window[i, size : 2 * size], window[i - 1], ONE)
+            _accumulate(window[i - 1, 2 * size : 3 * size], window[i], ONE)
+            _accumulate(window[i, 3 * size : 4 * size], window[0, 3 * size :], ONE)
 
 
 @inner
 def _accumulate(total: Array, part: Array, factor: np.float32) -> None:
     for k in range(len(total)):
         total[k] += factor * part[k]
+
+
+@kernel
+def forward(network: Array, shape: Shape, items: Array, whole: Array) -> Pass:
+    from_item, from_whole, from_first, from_second = matrices(network[0], shape)
+    count, size = len(items), shape[2]
+    first, bias = _product(items, from_item), np.dot(whole, from_whole[:-1])
+    _accumulate(bias, from_whole[-1], ONE)
+    window = np.zeros((count, 4 * size + 1), np.float32)
+    _first_layer(first, bias, window, size)
+    second = _product(window, from_first)
+    flat = second.ravel()
+    for k in range(len(flat)):
+        flat[k] = max(flat[k], LEAK * flat[k])
+    p = _product(second, from_second)
+    for i in range(count):
+        for k in range(shape[4]):
+            p[i, k] = ONE / (ONE + np.exp(min(LIMIT, -p[i, k] - first[i, size + k] - bias[size + k])))
+    return p, window, second
+
+
+@kernel
+def _product(rows: Array, matrix: Array) -> Array:
+    """BLAS repacks the matrix for a product of matrices, which one row does not repay."""
+    return np.dot(rows[0], matrix).reshape(1, -1) if len(rows) == 1 else np.dot(rows, matrix)
 
 
 @kernel

@@ -63,4 +63,6 @@ class PassiveAggressive(msgspec.Struct, tag="pa", dict=True):
 
 
 def _named(x: Array) -> dict[int, float]:
-    return dict(enumerate([1.0, *x.tolist()]))
+    features = dict(enumerate(x.tolist()))
+    features[-1] = 1.0
+    return features

@@ -6,7 +6,6 @@ from liveqe.compiled import Array, kernel
 from liveqe.labels.ter import BAD_GAP, BAD_WORD
 from liveqe.online.memory.habits import DOMAIN, ENGINE, SHARD, USER
 from liveqe.online.memory.ngrams import at, squash
-from liveqe.online.memory.signals import put
 from liveqe.online.memory.table import add
 from liveqe.text.scanner import FORM, SHAPE, STEM, SUFFIX, WORD, mix
 
@@ -89,20 +88,18 @@ def lexical_features(sums: Array) -> Array:
 @kernel
 def learn_lexicon(table: Array, keys: Array, sums: Array, targets: Array, p: Array, weight: float) -> None:
     """The hashed weights follow the error of the word model's `p`. A `weight` of -1 takes the counts back."""
-    amounts = np.zeros((len(sums), 4), np.float32)
+    amounts = np.empty((len(sums), 4), np.float32)
     step = max(weight, 0.0) * RATE * min(1.0, 60 / len(targets))  # a long segment repeats its keys
     for j in range(len(targets)):
-        for k in range(0 if j < len(targets) - 1 else WORD_KEYS, KEYS):
-            target, i = BAD_GAP if k >= WORD_KEYS else BAD_WORD, j * KEYS + k
-            left, right = targets[j, LOST_PAIR], targets[min(j + 1, len(targets) - 1), LOST_PAIR]
-            lost = (
-                left if k == 2 else right if k == 3 else max(left, right) if k == 4 else targets[j, LOST_WORD]
-            )
-            change = (
-                (3.0 if target else 1.0)
-                * step
-                * (targets[j, target] - p[j, target])
-                / np.sqrt(1 + sums[i, COUNT] / 4)
-            )
-            put(amounts[i], 0, (weight, weight * targets[j, target], weight * lost, change))
+        for target, first, stop, pace in ((BAD_WORD, 0, WORD_KEYS, 2.0), (BAD_GAP, WORD_KEYS, KEYS, 6.0)):
+            counted = weight if target == BAD_GAP or j < len(targets) - 1 else 0.0
+            change = np.float32(pace * step * (targets[j, target] - p[j, target]))
+            for i in range(j * KEYS + first, j * KEYS + stop):
+                row = np.uint64(i)
+                amounts[row, COUNT], amounts[row, CHANGED] = counted, weight * targets[j, target]
+                amounts[row, LOST] = weight * targets[j, LOST_WORD]
+                amounts[row, WEIGHT] = change / np.sqrt(np.float32(4) + sums[row, COUNT])
+        left, right = targets[j, LOST_PAIR], targets[min(j + 1, len(targets) - 1), LOST_PAIR]
+        for k, lost in ((2, left), (3, right), (4, max(left, right))):  # the keys that are phrases
+            amounts[j * KEYS + k, LOST] = weight * lost
     add(table, KEEP, keys, amounts)
