@@ -47,7 +47,7 @@ def measure(rows, name):
         shard.model.networks = untrained()
     blind(shard.model.networks, PARTS[name])
     predicted, real = [], []
-    for prediction, label in replay(engine, enumerate(rows)):
+    for prediction, label in replay(engine, rows):
         predicted += [word.tag == "BAD" for word in prediction.words]
         real += [tag == "BAD" for tag in label.tags]
     errors = {

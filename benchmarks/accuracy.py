@@ -72,7 +72,8 @@ def main(logs=LOGS):
         if len(first_seen) < len(rows) / 2:
             pa = Outcome(rows, Engine(model="pa")).errors[first_seen].mean()
             print(
-                f"{log}, {len(first_seen)} first-seen sources: MAE {ours.errors[first_seen].mean():.2f}, PA {pa:.2f}",
+                f"{log}, {len(first_seen)} first-seen sources: "
+                f"MAE {ours.errors[first_seen].mean():.2f}, PA {pa:.2f}",
                 file=sys.stderr,
             )
     table("MAE, ours / reference", "`mean`", "`pa`", "`osvr`")

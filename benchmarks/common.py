@@ -27,10 +27,10 @@ def log_path(name):
 
 @cache
 def rows_of(name):
-    from liveqe.events import PostEdit
-    from liveqe.logs.reader import read_log
+    from liveqe.logs.log import Log
+    from liveqe.logs.reading import Row
 
-    return [row for _, row in read_log([log_path(name)], PostEdit)]
+    return [row for _, row in Log([log_path(name)], Row)]
 
 
 def yardstick(*arguments):

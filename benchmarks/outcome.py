@@ -16,7 +16,7 @@ class Outcome:
     def __init__(self, rows, engine=None, **options):
         self.engine = engine or Engine()
         sentences, words = [], []
-        for prediction, label in replay(self.engine, enumerate(rows), **options):
+        for prediction, label in replay(self.engine, rows, **options):
             acceptable = prediction.decision == "accept" or "audit" in prediction.flags
             barred = bool(set(prediction.flags) - {"audit"})
             low, high = prediction.interval or (0, 1)

@@ -57,11 +57,12 @@ def long_log():
     for _ in range(10):
         part = [next(stream) for _ in rows]
         started = time.process_time()
-        for _ in replay(engine, enumerate(part)):
+        for _ in replay(engine, part):
             pass
         seconds.append(time.process_time() - started)
     (shard,) = engine.shards.values()
-    return f"last tenth at {seconds[0] / seconds[-1]:.2f} of the first's rate; edit memory {sum(a.nbytes for a in shard.model.memory) / 2**20:.0f} MiB; "
+    size = sum(table.nbytes for table in shard.model.memory) / 2**20
+    return f"last tenth at {seconds[0] / seconds[-1]:.2f} of the first's rate; edit memory {size:.0f} MiB; "
 
 
 def wide_log(field, count, each):
@@ -69,7 +70,7 @@ def wide_log(field, count, each):
     for _ in replay(
         Engine(),
         (
-            (n, replace(rows[n % len(rows)], segment_id=str(n), **{field: f"n{n % count}"}))
+            replace(rows[n % len(rows)], segment_id=str(n), **{field: f"n{n % count}"})
             for n in range(count * each)
         ),
     ):

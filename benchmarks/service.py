@@ -50,7 +50,11 @@ async def _send(cluster, rows, rate=None, post_edits=True):
             if rate and (ahead := started + n / rate - time.monotonic()) > 0:
                 await asyncio.sleep(ahead)
             if n < len(rows):
-                await producer.send(cluster.topic("segments"), encode(changed(rows[n].segment(), metadata=time.time())), partition=n % 8)
+                await producer.send(
+                    cluster.topic("segments"),
+                    encode(changed(rows[n].segment(), metadata=time.time())),
+                    partition=n % 8,
+                )
             if post_edits and n >= 50:
                 await producer.send(cluster.topic("post-edits"), encode(reply(rows[n - 50])), partition=n % 8)
 
@@ -69,17 +73,31 @@ async def _latencies(cluster, rows, rate, post_edits):
         sender, found = asyncio.create_task(_send(cluster, rows, rate, post_edits)), []
         while len(found) < len(rows):
             batches, now = await consumer.getmany(timeout_ms=1_000), time.time()
-            found += [(now, now - msgspec.json.decode(r.value, type=Sent).metadata) for batch in batches.values() for r in batch]
+            found += [
+                (now, now - msgspec.json.decode(r.value, type=Sent).metadata)
+                for batch in batches.values()
+                for r in batch
+            ]
         await sender
     return np.array(found)
 
 
 def latency(cluster, rows, rate, post_edits=True):
-    """Milliseconds from the producer's call to the consumer's receipt: of all, and in the second after a snapshot."""
+    """Milliseconds from the producer's call to the consumer's receipt: of all, and in the second after
+    a snapshot.
+    """
     times, delays = uvloop.run(_latencies(cluster, rows, rate, post_edits)).T
-    ends = [r.timestamp / 1_000 for r in records(cluster, "checkpoints", 0) if r.value and r.key.startswith(b"head")]
+    ends = [
+        r.timestamp / 1_000
+        for r in records(cluster, "checkpoints", 0)
+        if r.value and r.key.startswith(b"head")
+    ]
     during = np.any([(end - 2 < times) & (times < end) for end in [0, *ends]], axis=0)
-    cells = [f"{1_000 * np.median(part):.1f} / {1_000 * np.percentile(part, 99):.0f} ms" for part in (delays, delays[during]) if len(part)]
+    cells = [
+        f"{1_000 * np.median(part):.1f} / {1_000 * np.percentile(part, 99):.0f} ms"
+        for part in (delays, delays[during])
+        if len(part)
+    ]
     return "; in the 2 s that end a checkpoint ".join(cells)
 
 
@@ -94,7 +112,10 @@ def rate_and_latency(folder, broker):
         row("Rows per CPU-second", f"{rate:,.0f}, or {rate / plain:.1f} times the plain loop's {plain:.0f}")
         again = [changed(r, segment_id=f"again-{r.segment_id}") for r in rows]
         row("Latency at half of that, median / p99", latency(cluster, again, rate / 2))
-        row("Latency at 50 rows a second", latency(cluster, [changed(r, document="slow") for r in rows[:500]], 50))
+        row(
+            "Latency at 50 rows a second",
+            latency(cluster, [changed(r, document="slow") for r in rows[:500]], 50),
+        )
         assert server.end() == 0
         for name in ("segments", "post-edits", "journal", "predictions", "labels"):
             size = sum(f.stat().st_size for f in (folder / "log").glob(f"{cluster.topic(name)}-*/*.log"))
@@ -105,12 +126,16 @@ def failover(folder, broker):
     """The worst case: the dead worker's large shard has almost a checkpoint's worth of journal to replay."""
     rows = rows_of(QT21[0])
     with workers(folder, broker, 2) as (cluster, *servers):
-        wait_for(lambda: all(len(s.metric("liveqe_waiting_post_edits")) == 4 for s in servers), "an even split")
+        wait_for(
+            lambda: all(len(s.metric("liveqe_waiting_post_edits")) == 4 for s in servers), "an even split"
+        )
         send(cluster, rows[:15_100])
         wait_for(lambda: sum(counter(s, "liveqe_labels_total") for s in servers) == 15_100, "the first part")
         time.sleep(3)
         send(cluster, rows[15_100:] + [changed(r, document="more") for r in rows[:2_400]])
-        wait_for(lambda: sum(counter(s, "liveqe_labels_total") for s in servers) == len(rows) + 2_400, "the rest")
+        wait_for(
+            lambda: sum(counter(s, "liveqe_labels_total") for s in servers) == len(rows) + 2_400, "the rest"
+        )
         survivor, victim = sorted(servers, key=lambda server: counter(server, "liveqe_labels_total"))
         victim.kill()
         started = time.monotonic()
@@ -124,12 +149,21 @@ def waiting(folder, broker, total=1_000_000):
         rates = []
         for start in range(0, total, total // 10):
             before = cpu(server)
-            send(cluster, [changed(rows[n % len(rows)], segment_id=str(n)) for n in range(start, start + total // 10)], post_edits=False)
+            send(
+                cluster,
+                [changed(rows[n % len(rows)], segment_id=str(n)) for n in range(start, start + total // 10)],
+                post_edits=False,
+            )
             while counter(server, "liveqe_predictions_total") < start + total // 10:
                 time.sleep(0.5)
             rates.append(1 / (cpu(server) - before))
-        peak = int(Path(f"/proc/{server.process.pid}/status").read_text().split("VmHWM:")[1].split()[0]) / 1024
-        row(f"{total:,} segments waiting", f"peak {peak:.0f} MiB; the last tenth at {rates[-1] / rates[0]:.2f} of the first's rate, checkpoints included")
+        peak = (
+            int(Path(f"/proc/{server.process.pid}/status").read_text().split("VmHWM:")[1].split()[0]) / 1024
+        )
+        row(
+            f"{total:,} segments waiting",
+            f"peak {peak:.0f} MiB; the last tenth at {rates[-1] / rates[0]:.2f} of the first's rate",
+        )
         server.kill()
         server.start()
         started = time.monotonic()
@@ -139,8 +173,13 @@ def waiting(folder, broker, total=1_000_000):
 
 def faults(folder, broker):
     rows = chaos.spread(rows_of(QT21[0]), 50_000)
-    on_kafka = chaos.on_kafka(folder, broker, rows, (*chaos.KAFKA_FAULTS * 3, "kill", "kill in checkpoint"), 3_000)
-    row("100,000 events and 20 faults on Kafka", f"nothing lost or learned twice; {on_kafka.own_exits} workers exited by themselves")
+    on_kafka = chaos.on_kafka(
+        folder, broker, rows, (*chaos.KAFKA_FAULTS * 3, "kill", "kill in checkpoint"), 3_000
+    )
+    row(
+        "100,000 events and 20 faults on Kafka",
+        f"nothing lost or learned twice; {on_kafka.own_exits} workers exited by themselves",
+    )
     chaos.embedded(folder, rows, chaos.EMBEDDED_FAULTS * 10, 3_000)
     row("100,000 events and 20 kills, embedded", "nothing lost or learned twice")
 

@@ -11,6 +11,7 @@ from contextlib import AbstractAsyncContextManager, AsyncExitStack, aclosing, as
 from dataclasses import dataclass
 from pathlib import Path
 
+from liveqe.online.example import Scorer
 from liveqe.settings import Settings
 from liveqe.simulation.warm_up import warm_up
 from liveqe_services.embedded.backend import open_folder
@@ -42,10 +43,10 @@ class Layout:
 
 @asynccontextmanager
 async def _on_folder(
-    folder: Path, timing: Timing, create: bool, settings: Settings | None = None
+    folder: Path, timing: Timing, create: bool, settings: Settings | None = None, models: Scorer | None = None
 ) -> AsyncIterator[Worker]:
     async with open_folder(folder, exclusive=True, create=create) as backend:
-        worker, (_, end) = Worker(backend, timing), await backend.bounds(0)
+        worker, (_, end) = Worker(backend, timing, models), await backend.bounds(0)
         async with worker.running():
             worker.assign({0: end})
             while not worker.ready:
@@ -63,17 +64,16 @@ async def serve(
     settings: Settings,
     listener: socket.socket,
     access: Access,
+    models: Scorer | None = None,
 ) -> None:
     """Until SIGTERM or SIGINT."""
     warm_up()
     gc.freeze()
-    sys.setswitchinterval(
-        0.001
-    )  # Faust's consumer and the checkpoints have threads, and must not wait 5 ms for each step
+    sys.setswitchinterval(0.001)  # Faust and the checkpoints have threads, which must not wait 5 ms a step
     stop = asyncio.Event()
     async with AsyncExitStack() as stack:
         if isinstance(place, Path):
-            worker = await stack.enter_async_context(_on_folder(place, timing, True, settings))
+            worker = await stack.enter_async_context(_on_folder(place, timing, True, settings, models))
             await stack.enter_async_context(aclosing(Http(create_app(worker, access), listener)))
         else:
             from liveqe_services.kafka.member import Member  # Faust is slow to import
@@ -81,7 +81,7 @@ async def serve(
             backend = await stack.enter_async_context(
                 open_kafka(place, True, layout.partitions, layout.replication, layout.grace_seconds)
             )
-            worker = Worker(backend, timing)
+            worker = Worker(backend, timing, models)
             await worker.gateway.configure(settings)
             await stack.enter_async_context(worker.running())
             http = await stack.enter_async_context(aclosing(Http(create_app(worker, access), listener)))

@@ -9,7 +9,7 @@ from tests.support.events import changed, post_edit, rows, segment
 
 
 def predictions(log, engine=None, **options):
-    return [prediction for prediction, _ in replay(engine or Engine(), enumerate(log), **options)]
+    return [prediction for prediction, _ in replay(engine or Engine(), log, **options)]
 
 
 def trained(log, settings=None):

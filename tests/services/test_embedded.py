@@ -39,7 +39,7 @@ def checkpointed(serve, folder, batches):
         wait_for(
             lambda: sql(folder / "checkpoints.sqlite", "SELECT max(name) FROM heads") != before,
             "a checkpoint",
-        )  # noqa: B023
+        )
     streams = server.streams()
     assert server.end() == 0
     return streams
@@ -53,7 +53,7 @@ def history(serve, folder):
 
 def test_the_server_answers_as_a_replay_does(serve, folder):
     server, log = serve("--data", folder).ready(), rows(60)
-    for row, (prediction, label) in zip(log, replay(Engine(), enumerate(log)), strict=True):
+    for row, (prediction, label) in zip(log, replay(Engine(), log), strict=True):
         assert server.post("segments", row.segment()) == [json.loads(msgspec.json.encode(prediction))]
         assert server.post("post-edits", reply(row)) == [msgspec.to_builtins(label)]
 
@@ -81,7 +81,8 @@ def test_old_checkpoints_and_their_journal_are_collected(history, folder):
 @pytest.mark.parametrize(
     "damage",
     [
-        "UPDATE heads SET data = replace(data, 'offset', 'offsat') WHERE name = (SELECT max(name) FROM heads)",
+        "UPDATE heads SET data = replace(data, 'offset', 'offsat') "
+        "WHERE name = (SELECT max(name) FROM heads)",
         "UPDATE chunks SET data = substr(data, 1, 90) WHERE rowid = (SELECT max(rowid) FROM chunks)",
         "DELETE FROM chunks WHERE rowid = (SELECT max(rowid) - 1 FROM chunks)",
     ],

@@ -290,8 +290,10 @@ def test_tls_and_sasl(java, needs, serve, tmp_path):
     broker = Broker(
         tmp_path,
         "listeners=PLAINTEXT://127.0.0.1:{},CONTROLLER://127.0.0.1:{},SASL_SSL://127.0.0.1:{}".format(*ports),
+        "listener.security.protocol.map=PLAINTEXT:PLAINTEXT,CONTROLLER:PLAINTEXT,SASL_SSL:SASL_SSL",
         "sasl.enabled.mechanisms=PLAIN",
-        'listener.name.sasl_ssl.plain.sasl.jaas.config=org.apache.kafka.common.security.plain.PlainLoginModule required user_qe="open-sesame";',
+        "listener.name.sasl_ssl.plain.sasl.jaas.config="
+        'org.apache.kafka.common.security.plain.PlainLoginModule required user_qe="open-sesame";',
         "ssl.keystore.type=PEM",
         f"ssl.keystore.location={tmp_path / 'both.pem'}",
         ports=ports[:2],

@@ -1,4 +1,6 @@
-"""Sends a log while servers are killed, frozen and replaced, and checks that nothing was lost or learned twice."""
+"""Sends a log while servers are killed, frozen and replaced, and checks that nothing was lost or
+learned twice.
+"""
 
 import random
 import signal

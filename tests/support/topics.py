@@ -20,7 +20,9 @@ def records(cluster, name, *partitions):
     )
     try:
         topic = cluster.topic(name)
-        places = [TopicPartition(topic, number) for number in partitions or consumer.partitions_for_topic(topic)]
+        places = [
+            TopicPartition(topic, number) for number in partitions or consumer.partitions_for_topic(topic)
+        ]
         consumer.assign(places)
         ends, found = consumer.end_offsets(places), []
         while any(consumer.position(place) < end for place, end in ends.items()):

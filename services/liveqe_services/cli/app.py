@@ -2,7 +2,7 @@
 
 import typer
 
-from liveqe_services.cli import demo, offline, send, serve, state
+from liveqe_services.cli import demo, experiment, replay, score, send, serve, state, ter, train
 from liveqe_services.cli.options import command
 
 app = typer.Typer(
@@ -12,12 +12,15 @@ app = typer.Typer(
     pretty_exceptions_enable=False,  # they would print segment text
     rich_markup_mode=None,
 )
-for function in (demo.demo, serve.serve, send.send, offline.replay, offline.score, offline.ter, state.forget):
+for function in (
+    *(demo.demo, serve.serve, send.send, replay.replay, score.score, ter.ter),
+    *(train.train, train.evaluate, experiment.experiment, state.forget),
+):
     app.command()(command(function))
 
 state_app = typer.Typer(
     help="Back up, roll back or move what has been learned.", no_args_is_help=True, rich_markup_mode=None
 )
-for name, function in (("export", state.export), ("import", state.adopt), ("show", state.show)):
-    state_app.command(name)(command(function))
+for name, act in (("export", state.export), ("import", state.adopt), ("show", state.show)):
+    state_app.command(name)(command(act))
 app.add_typer(state_app, name="state")

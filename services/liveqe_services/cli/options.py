@@ -1,4 +1,4 @@
-"""Lets commands share groups of options, each of which is also a `LIVEQE_*` variable and a key of a TOML file."""
+"""Groups of options that commands share. Each is also a `LIVEQE_*` variable and a key of a TOML file."""
 
 import inspect
 import tomllib
@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import fields, is_dataclass
 from functools import wraps
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, get_args
 
 import typer
 
@@ -40,10 +40,10 @@ def _parameter(name: str, kind: Any, default: Any, help: str, **options: Any) ->
 def command(function: Callable[..., None]) -> Callable[..., None]:
     """A parameter whose type is a dataclass becomes that class's fields, annotated with their help."""
     own = inspect.signature(function).parameters
-    groups = {name: p.annotation for name, p in own.items() if is_dataclass(p.annotation)}
+    groups: dict[str, Any] = {name: p.annotation for name, p in own.items() if is_dataclass(p.annotation)}
     parameters = [p.replace(kind=p.KEYWORD_ONLY) for name, p in own.items() if name not in groups]
     for field in (field for group in groups.values() for field in fields(group)):
-        kind, help, *limits = field.type.__origin__, *field.type.__metadata__  # type: ignore[union-attr]
+        kind, help, *limits = get_args(field.type)
         parameters.append(_parameter(field.name, kind, field.default, help, **(limits[0] if limits else {})))
         _KEYS.add(field.name)
     if groups:

@@ -1,5 +1,6 @@
 """`liveqe send`."""
 
+import sys
 import time
 from collections.abc import Iterable, Iterator
 from typing import Annotated
@@ -9,8 +10,7 @@ import typer
 
 from liveqe.errors import InvalidInput
 from liveqe.events import PostEdit
-from liveqe_services.cli.offline import Logs, Pair
-from liveqe_services.cli.settings import KafkaOptions, Remote
+from liveqe_services.cli.settings import Input, KafkaOptions, Logs, Remote
 from liveqe_services.cli.terminal import progress, run
 from liveqe_services.kafka.cluster import Cluster
 
@@ -24,19 +24,20 @@ def send(
     logs: Logs,
     kafka: KafkaOptions,
     remote: Remote,
-    pair: Pair = None,
+    given: Input,
     rate: Annotated[float | None, typer.Option(min=0.001, help="Rows a second, at most.")] = None,
 ) -> None:
     """Send a log as live events: each segment, and then its post-edit."""
-    from liveqe.logs.reader import read_log
+    from liveqe.logs.log import Log
+    from liveqe.logs.reading import Row
 
     if bool(kafka.kafka) == bool(remote.url):
         raise InvalidInput("give --kafka or --url")
-    rows = progress(_paced(read_log(logs, PostEdit, pair), rate), "Sending")
-    cluster = kafka.cluster()
-    print(
-        f"Sent {_to_kafka(rows, cluster) if cluster else _to_server(rows, remote, 1 if rate else BATCH_ROWS):,} rows."
-    )
+    log, cluster = Log(logs, Row, given.reading()), kafka.cluster()
+    rows = progress(_paced(log, rate), "Sending")
+    count = _to_kafka(rows, cluster) if cluster else _to_server(rows, remote, 1 if rate else BATCH_ROWS)
+    print(log.tally, file=sys.stderr)
+    print(f"Sent {count:,} rows.")
 
 
 def _paced(rows: Rows, rate: float | None) -> Iterator[tuple[object, PostEdit]]:
@@ -49,7 +50,8 @@ def _paced(rows: Rows, rate: float | None) -> Iterator[tuple[object, PostEdit]]:
 
 def _reply_to(row: PostEdit, **changes: object) -> PostEdit:
     """With its `mt` but no `source`, the post-edit waits for its own segment if it arrives first."""
-    return msgspec.structs.replace(row, source=None, pseudo_reference=None, metadata=None, **changes)
+    edit = msgspec.convert(msgspec.structs.asdict(row), PostEdit)
+    return msgspec.structs.replace(edit, source=None, pseudo_reference=None, metadata=None, **changes)
 
 
 def _to_kafka(rows: Rows, cluster: Cluster) -> int:

@@ -2,11 +2,11 @@
 
 import logging
 
-from liveqe_services.cli.settings import EngineOptions, ServerOptions, Where
+from liveqe_services.cli.settings import Base, EngineOptions, ServerOptions, Where
 from liveqe_services.cli.terminal import run
 
 
-def serve(where: Where, server: ServerOptions, engine: EngineOptions) -> None:
+def serve(where: Where, server: ServerOptions, engine: EngineOptions, base: Base) -> None:
     """Run a worker, with the HTTP API and /metrics, on Kafka or on a data folder."""
     from liveqe_services import deployment
     from liveqe_services.http.access import Access
@@ -23,6 +23,12 @@ def serve(where: Where, server: ServerOptions, engine: EngineOptions) -> None:
     )
     run(
         deployment.serve(
-            where.place(), layout, timing, engine.settings(), listen(server.listen, access), access
+            where.place(),
+            layout,
+            timing,
+            engine.settings(),
+            listen(server.listen, access),
+            access,
+            base.models(engine.tokenized),
         )
     )

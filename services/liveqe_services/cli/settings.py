@@ -1,19 +1,31 @@
 """Every setting, defined once."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import msgspec
+from typer import Argument, Option
 
 from liveqe.errors import InvalidInput
-from liveqe.settings import Policy, Settings
+from liveqe.logs.headers import column_option
+from liveqe.logs.reading import Reading
+from liveqe.settings import ModelName, Policy, Settings
 from liveqe.text.languages import pair_fields
 from liveqe_services.kafka.cluster import Cluster
+
+if TYPE_CHECKING:
+    from liveqe.trained.serving import BaseModels
 
 DEFAULT_FOLDER = Path("liveqe-data")
 _ENGINE, _POLICY = Settings(), Policy()
 _POSITIVE = {"min": 1}
+
+FORMATS = "JSON Lines, CSV, TSV, xlsx, XLIFF, TMX, the prefix of parallel files, or a folder"
+Logs = Annotated[list[Path], Argument(metavar="LOG...", help=f"{FORMATS}.")]
+WarmUp = Annotated[list[Path] | None, Option(help="A log to learn first.")]
+Model = Annotated[ModelName, Option(help="The default model, or one of the 2014 baselines.")]
+Json = Annotated[bool, Option("--json", help="Print JSON.")]
 
 
 @dataclass
@@ -57,6 +69,40 @@ def _override(text: str) -> dict[str, str]:
         raise InvalidInput(f"{text!r} is not an override such as domain=legal,risk=0.05")
     values = {key.strip().replace("-", "_"): value.strip() for key, _, value in items}
     return (pair_fields(values.pop("pair")) if "pair" in values else {}) | values
+
+
+@dataclass
+class Input:
+    pair: Annotated[str | None, "The languages of rows that name none, such as en-de or en-US:de-DE."] = None
+    user: Annotated[str | None, "The editor of rows that name none."] = None
+    domain: Annotated[str | None, "The domain of rows that name none."] = None
+    column: Annotated[list[str] | None, "FIELD=HEADER, such as mt='Raw output'."] = None
+    encoding: Annotated[str, "Of text files. XML names its own."] = "utf-8"
+    before: Annotated[
+        Path | None, "XLIFF or TMX from before post-editing, or a folder of it, with the MT."
+    ] = None
+    assume_confirmed: Annotated[bool, "Count XLIFF units that have no state as confirmed."] = False
+    memory_as_mt: Annotated[bool, "Count suggestions that are marked as memory matches as MT."] = False
+
+    def reading(self, tokenized: bool = False) -> Reading:
+        given = asdict(self)
+        return Reading(
+            columns=dict(map(column_option, given.pop("column") or ())), tokenized=tokenized, **given
+        )
+
+
+@dataclass
+class Base:
+    base_model: Annotated[list[Path] | None, "A folder from `liveqe train`; one for each language pair."] = (
+        None
+    )
+
+    def models(self, tokenized: bool) -> "BaseModels | None":
+        if not self.base_model:
+            return None
+        from liveqe.trained.serving import BaseModels
+
+        return BaseModels(self.base_model, tokenized)
 
 
 @dataclass

@@ -35,9 +35,8 @@ def forget(
     else:
         streams = run(erase())
     hint = "" if streams else " If you expected some, check the name and --tenant."
-    print(
-        f"Erased {user!r} from every shard of {f'tenant {tenant!r}' if tenant else 'the default tenant'}; they had {streams} stream(s).{hint}"
-    )
+    whose = f"tenant {tenant!r}" if tenant else "the default tenant"
+    print(f"Erased {user!r} from every shard of {whose}; they had {streams} stream(s).{hint}")
 
 
 def export(

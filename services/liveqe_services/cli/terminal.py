@@ -2,8 +2,9 @@
 
 import os
 import sys
-from collections.abc import Coroutine, Iterable, Iterator
+from collections.abc import Callable, Coroutine, Iterable, Iterator, Sequence, Sized
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any, TypeVar
 
@@ -22,17 +23,26 @@ def run(work: Coroutine[Any, Any, Item]) -> Item:
     return uvloop.run(work)
 
 
-def progress(items: Iterable[Item], doing: str) -> Iterator[Item]:
-    """A bar with the count so far, if the errors go to a terminal."""
+@contextmanager
+def bar(doing: str, total: int | None = None) -> Iterator[Callable[[int], None]]:
+    """Yields what moves it on. It shows only if the errors go to a terminal."""
     if not sys.stderr.isatty():
-        yield from items
+        yield lambda steps: None
         return
     from rich.console import Console
-    from rich.progress import BarColumn, Progress, TimeElapsedColumn
+    from rich.progress import BarColumn, Progress, TimeElapsedColumn, TimeRemainingColumn
 
-    columns = doing, BarColumn(), "{task.completed:,.0f} rows", TimeElapsedColumn()
-    with Progress(*columns, console=Console(stderr=True), transient=True, refresh_per_second=4) as bar:
-        yield from bar.track(items)
+    clock = TimeRemainingColumn() if total else TimeElapsedColumn()
+    columns = doing, BarColumn(), "{task.completed:,.0f}" + (f" of {total:,}" if total else ""), clock
+    with Progress(*columns, console=Console(stderr=True), transient=True, refresh_per_second=4) as shown:
+        yield partial(shown.advance, shown.add_task(doing, total=total))
+
+
+def progress(items: Iterable[Item], doing: str) -> Iterator[Item]:
+    with bar(doing, len(items) if isinstance(items, Sized) else None) as advance:
+        for item in items:
+            yield item
+            advance(1)
 
 
 @contextmanager
@@ -50,46 +60,60 @@ def writing(path: Path | None, inputs: Iterable[Path] = ()) -> Iterator[IO[bytes
     elif not path.parent.is_dir():
         raise InvalidInput(f"{path} cannot be written: there is no folder {path.parent}")
     else:
-        partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
+        draft = path.with_name(f".{path.name}.{os.getpid()}.partial")
         try:
-            with partial.open("wb") as file:
+            with draft.open("wb") as file:
                 yield file
                 file.flush()
                 os.fsync(file.fileno())
-            partial.replace(path)
+            draft.replace(path)
         finally:
-            partial.unlink(missing_ok=True)
+            draft.unlink(missing_ok=True)
 
 
-def print_streams(streams: "Iterable[Stream]", stderr: bool = False) -> None:
-    """The largest streams, with each learner's mean absolute error in HTER points."""
+def print_table(
+    title: str, header: Sequence[str], rows: Iterable[Sequence[str]], names: int, stderr: bool = False
+) -> None:
+    """The first `names` columns hold users' text, and the rest figures."""
     from rich.console import Console
     from rich.table import Table
     from rich.text import Text
 
+    table = Table(title=title, box=None, pad_edge=False)
+    for n, name in enumerate(header):
+        table.add_column(name, justify="left" if n < names else "right", overflow="fold", no_wrap=n >= names)
+    for row in rows:
+        table.add_row(*(Text("".join(c if c.isprintable() else "?" for c in cell)) for cell in row))
+    Console(stderr=stderr, width=None if Console(stderr=stderr).is_terminal else 200).print(table)
+
+
+def print_streams(streams: "Iterable[Stream]", stderr: bool = False) -> None:
+    """The largest streams, with each learner's mean absolute error in HTER points."""
     ranked = sorted(streams, key=lambda stream: -stream.post_edits)
     if not ranked:
         return
     learners, total = list(ranked[0].learners), sum(stream.post_edits for stream in ranked)
-    more = f"and {len(ranked) - MAX_TABLE_ROWS:,} smaller streams" if len(ranked) > MAX_TABLE_ROWS else None
-    table = Table(title="Mean absolute error, in HTER points", caption=more, box=None, pad_edge=False)
-    for name in ("shard", "domain", "user"):
-        table.add_column(name, overflow="fold")
-    for name in ("post-edits", *learners):
-        table.add_column(name, justify="right", no_wrap=True)
-    for stream in ranked[:MAX_TABLE_ROWS]:
-        names = (
-            f"{stream.tenant or ''} {stream.source_lang}-{stream.target_lang}".strip(),
-            stream.domain or "",
-            stream.user,
-        )
-        plain = [Text("".join(c if c.isprintable() else "?" for c in name)) for name in names]
-        table.add_row(
-            *plain, f"{stream.post_edits:,}", *(f"{100 * error:.2f}" for error in stream.learners.values())
-        )
-    overall = (
-        sum(stream.learners[name] * stream.post_edits for stream in ranked) / total for name in learners
+
+    def cells(post_edits: int, errors: Iterable[float]) -> list[str]:
+        return [f"{post_edits:,}", *(f"{100 * error:.2f}" for error in errors)]
+
+    rows = [
+        [
+            f"{s.tenant or ''} {s.source_lang}-{s.target_lang}".strip(),
+            s.domain or "",
+            s.user,
+            *cells(s.post_edits, s.learners.values()),
+        ]
+        for s in ranked[:MAX_TABLE_ROWS]
+    ]
+    if len(ranked) > MAX_TABLE_ROWS:
+        rows.append([f"{len(ranked) - MAX_TABLE_ROWS:,} more"])
+    overall = (sum(s.learners[name] * s.post_edits for s in ranked) / total for name in learners)
+    rows.append(["all", "", "", *cells(total, overall)])
+    print_table(
+        "Mean absolute error, in HTER points",
+        ["shard", "domain", "user", "post-edits", *learners],
+        rows,
+        3,
+        stderr,
     )
-    table.add_row("all", "", "", f"{total:,}", *(f"{100 * error:.2f}" for error in overall), style="bold")
-    console = Console(stderr=stderr)
-    Console(stderr=stderr, width=None if console.is_terminal else 200).print(table)

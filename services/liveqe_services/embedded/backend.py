@@ -1,4 +1,7 @@
-"""A backend with one partition. The journal and the checkpoints have a file each, so neither waits for the other."""
+"""A backend with one partition.
+
+The journal and the checkpoints have a file each, so neither waits for the other.
+"""
 
 import asyncio
 import sqlite3
@@ -18,6 +21,9 @@ _JOURNAL = (
 _CHECKPOINTS = """
 CREATE TABLE chunks (name TEXT PRIMARY KEY, time REAL NOT NULL, data BLOB NOT NULL);
 CREATE TABLE heads (name TEXT PRIMARY KEY, data BLOB NOT NULL)
+"""
+_NEXT = """
+SELECT id - 1, time, record, (SELECT max(id) FROM journal) FROM journal WHERE id > ? ORDER BY id LIMIT 64
 """
 _BOUNDS = "SELECT (SELECT min(id) - 1 FROM journal), coalesce((SELECT seq FROM sqlite_sequence), 0)"
 
@@ -82,10 +88,9 @@ class Folder:
         return end if first is None else first, end
 
     async def follow(self, partition: int, offset: int) -> AsyncGenerator[tuple[list[Entry], int], None]:
-        query = "SELECT id - 1, time, record, (SELECT max(id) FROM journal) FROM journal WHERE id > ? ORDER BY id LIMIT 64"
         while True:
             self._appended.clear()
-            rows = await self._journal.read(query, offset)
+            rows = await self._journal.read(_NEXT, offset)
             if rows:
                 if rows[-1][0] != offset + len(rows) - 1:
                     raise StateError(f"{self.describe(partition)} lacks records after offset {offset}")

@@ -52,6 +52,7 @@ def create_app(worker: Worker, access: Access) -> FastAPI:
                 except InvalidInput as error:
                     refusals[place] = Refusal(str(error))
             worker.metrics.rejected.labels("invalid").inc(len(refusals))
+            await worker.base.attach(sized)
             answers = iter(await gateway.submit(sized))
             return _json([refusals.get(place) or next(answers) for place in range(len(rows))])
 

@@ -83,8 +83,9 @@ class Kafka:
         for name, expected in (("journal", self.partitions), ("checkpoints", self.partitions + 1)):
             if counts.get(name, expected) != expected:
                 raise StateError(
-                    f"{self.cluster.topic(name)} has {counts[name]} partitions, but the state was laid out for "
-                    f"{expected}. To change the count, export the state and import it under a new --topic-prefix"
+                    f"{self.cluster.topic(name)} has {counts[name]} partitions, but the state was "
+                    f"laid out for {expected}. To change the count, export the state and import it under "
+                    "a new --topic-prefix"
                 )
 
 

@@ -54,7 +54,10 @@ class Client:
             raise Unavailable(f"an event was not delivered: {failure}") from failure
 
     def predictions(self, group: str, idle_seconds: float = float("inf")) -> Iterator[Prediction]:
-        """Each prediction that the consumer group has not seen, at least once. It ends after `idle_seconds` of none."""
+        """Each prediction that the consumer group has not seen, at least once.
+
+        It ends after `idle_seconds` of none.
+        """
         return self._read("predictions", Prediction, group, idle_seconds)
 
     def labels(self, group: str, idle_seconds: float = float("inf")) -> Iterator[Label]:

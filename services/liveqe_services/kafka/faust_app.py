@@ -37,7 +37,6 @@ class _Thread(driver.AIOKafkaConsumerThread):
             session_timeout_ms=SESSION_SECONDS * 1_000,
             rebalance_timeout_ms=2 * SESSION_SECONDS * 1_000,
             heartbeat_interval_ms=500,
-            max_poll_records=MAX_BATCH,
         )
 
 
@@ -86,12 +85,15 @@ class App(faust.App):
             asyncio.run_coroutine_threadsafe(work(thread._consumer), thread.thread_loop)
         )
 
-    async def fetch(self) -> tuple[Batch, dict[tuple[str, int], int]]:
-        """The next input events, and each input partition's lag. Unlike Faust's own, it raises the group's errors."""
+    async def fetch(self, most: int) -> tuple[Batch, dict[tuple[str, int], int]]:
+        """The next input events, and each input partition's lag.
+
+        Unlike Faust's own, it raises the group's errors.
+        """
 
         async def work(consumer: Any) -> tuple[Batch, dict[tuple[str, int], int]]:
             consumer.pause(*(place for place in consumer.assignment() if place.topic == self._journal))
-            batch = await consumer.getmany(timeout_ms=500)
+            batch = await consumer.getmany(timeout_ms=500, max_records=most)
             inputs = {place: records for place, records in batch.items() if place.topic != self._journal}
             owned = consumer.assignment()
             ends = {place: consumer.highwater(place) or 0 for place in inputs if place in owned}

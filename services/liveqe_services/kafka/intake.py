@@ -9,12 +9,13 @@ from liveqe.engine.intake import parse, rejection
 from liveqe.errors import InvalidInput
 from liveqe.events import Position, PostEdit, Rejected, Segment
 from liveqe_services.kafka.backend import Kafka
+from liveqe_services.worker.base import BaseScorer
 from liveqe_services.worker.gateway import by_partition
 
 POSITION_BYTES = 400
 
 
-async def take_in(backend: Kafka, records: Iterable[Any]) -> list[Rejected]:
+async def take_in(backend: Kafka, records: Iterable[Any], base: BaseScorer) -> list[Rejected]:
     """Returns once all of it is durable. Events of one input partition keep their order."""
     sized, rejected, segments = [], [], backend.cluster.topic("segments")
     for record in records:
@@ -26,6 +27,7 @@ async def take_in(backend: Kafka, records: Iterable[Any]) -> list[Rejected]:
             sized.append((journal.Arrival.of(event, origin), len(record.value) + POSITION_BYTES))
         except InvalidInput as error:
             rejected.append(rejection("invalid", str(error), origin, record.value))
+    await base.attach(sized)
     sized.sort(key=lambda item: item[0].segment is None)  # within a batch, spare post-edits the wait
     appends = [
         backend.append(partition, *map(journal.encode, journal.pack(sized[place] for place in places)))

@@ -9,10 +9,11 @@ from aiokafka import TopicPartition
 
 from liveqe.errors import Unavailable
 from liveqe_services.kafka.backend import Kafka
-from liveqe_services.kafka.faust_app import App
+from liveqe_services.kafka.faust_app import MAX_BATCH, App
 from liveqe_services.kafka.intake import take_in
 from liveqe_services.kafka.replies import listening
 from liveqe_services.kafka.topics import open_topics
+from liveqe_services.worker.base import MICRO_BATCH
 from liveqe_services.worker.worker import Worker
 
 COMMIT_SECONDS = 1
@@ -50,12 +51,14 @@ class Member:
             await self._app.stop()
 
     async def _take_in(self) -> None:
-        """A fetched batch is always journalled, even across a rebalance: the engine drops repeats, but not gaps."""
-        metrics = self._worker.metrics
+        """A fetched batch is always journalled, even across a rebalance: the engine drops repeats, but
+        not gaps.
+        """
+        metrics, base = self._worker.metrics, self._worker.base
         while True:
             with self._worker.watchdog.watching("intake"):
-                batch, lags = await self._app.fetch()
-                rejected = await take_in(self._backend, chain.from_iterable(batch.values()))
+                batch, lags = await self._app.fetch(MICRO_BATCH if base.models else MAX_BATCH)
+                rejected = await take_in(self._backend, chain.from_iterable(batch.values()), base)
             self._journalled.update((place, records[-1].offset + 1) for place, records in batch.items())
             metrics.published(rejected, [])
             metrics.input_lag.update(lags if batch else dict.fromkeys(metrics.input_lag, 0))

@@ -31,7 +31,10 @@ class Failures:
 
     @contextmanager
     def noted(self) -> Iterator[None]:
-        """Ends the block at a failure, which the next attempt skips. The log gets no message: it may quote text."""
+        """Ends the block at a failure, which the next attempt skips.
+
+        The log gets no message: it may quote text.
+        """
         try:
             yield
         except EngineFailed as failure:

@@ -8,8 +8,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from liveqe.errors import Unavailable
+from liveqe.online.example import Scorer
 from liveqe_services.metrics import Metrics
 from liveqe_services.worker.backend import Backend
+from liveqe_services.worker.base import BaseScorer
 from liveqe_services.worker.gateway import Gateway
 from liveqe_services.worker.owner import Owner
 from liveqe_services.worker.watchdog import Watchdog
@@ -19,7 +21,9 @@ DRAIN_SECONDS = 20
 
 @dataclass(frozen=True)
 class Timing:
-    """`checkpoint_events` counts over all of a worker's partitions, so it bounds what a successor must replay."""
+    """`checkpoint_events` counts over all of a worker's partitions, so it bounds what a successor must
+    replay.
+    """
 
     checkpoint_events: int
     checkpoint_seconds: float
@@ -28,7 +32,8 @@ class Timing:
 
 
 class Worker:
-    def __init__(self, backend: Backend, timing: Timing) -> None:
+    def __init__(self, backend: Backend, timing: Timing, models: Scorer | None = None) -> None:
+        self.base = BaseScorer(models)
         self.gateway = Gateway(backend, timing.request_seconds)
         self.watchdog = Watchdog(timing.stuck_seconds)
         self.owners: dict[int, Owner] = {}
@@ -48,7 +53,9 @@ class Worker:
         return self._group.create_task(work)
 
     def assign(self, published: Mapping[int, int]) -> None:
-        """Takes on these partitions, each with the offset that its outputs have reached, and drops the others."""
+        """Takes on these partitions, each with the offset that its outputs have reached, and drops the
+        others.
+        """
         for number in self.owners.keys() - published.keys():
             del self.owners[number]
             self._tasks.pop(number).cancel()

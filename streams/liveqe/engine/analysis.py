@@ -8,7 +8,7 @@ from liveqe.compiled import Array
 from liveqe.errors import InvalidInput
 from liveqe.events import PostEdit, Segment
 from liveqe.labels.ter import Edits, Ter, compare
-from liveqe.online.example import Context, Example
+from liveqe.online.example import BaseScores, Context, Example
 from liveqe.text.flags import flags
 from liveqe.text.languages import language
 from liveqe.text.scanner import NO_TOKENS
@@ -24,7 +24,10 @@ class Analysis:
         self.flags = lru_cache(REMEMBERED)(self._flags)
         self.edits = lru_cache(REMEMBERED)(self._edits)
 
-    def example(self, segment: Segment, user: str | None, domain: str | None) -> Example:
+    def example(
+        self, segment: Segment, user: str | None, domain: str | None, base: BaseScores | None
+    ) -> Example:
+        """Base scores for other tokens than ours, as after a change of settings, are left out."""
         engine = "(translation memory)" if segment.origin == "tm" else segment.engine
         context = Context(
             user or None, domain or None, engine, segment.document, language(segment.target_lang).region
@@ -34,9 +37,8 @@ class Analysis:
             if segment.pseudo_reference
             else NO_TOKENS
         )
-        return Example(
-            self.tokens("source", segment.source), self.tokens("mt", segment.mt), context, reference
-        )
+        source, mt = self.tokens("source", segment.source), self.tokens("mt", segment.mt)
+        return Example(source, mt, context, reference, base if base and len(base.words) == len(mt) else None)
 
     def prepare(self, events: Iterable[Segment | PostEdit]) -> None:
         """Does coming events' work ahead. It is twice as fast in one run as between the model's calls."""

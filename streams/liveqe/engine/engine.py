@@ -1,6 +1,6 @@
-"""The engine: scores segments, joins post-edits to them, and learns. It has no clock but the one it is told."""
+"""The engine: scores segments, joins post-edits to them, and learns. It is told the time."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import TypeVar
 
@@ -30,8 +30,8 @@ from liveqe.labels.ter import Ter
 from liveqe.online.adaptive import Adaptive
 from liveqe.online.baseline import Baseline
 from liveqe.online.decisions import policy_for
-from liveqe.online.example import Example
-from liveqe.settings import ModelName, Settings
+from liveqe.online.example import BaseScores, Example
+from liveqe.settings import ModelName, Policy, Settings
 from liveqe.text.languages import language
 
 DAY = 86_400
@@ -99,25 +99,27 @@ class Engine:
         self.shards[name], self._last = shard, None
         self.changed.add(name)
 
-    def score(self, segment: Segment) -> Prediction:
+    def score(self, segment: Segment, base: BaseScores | None = None) -> Prediction:
         """A prediction that no post-edit will follow. The segment is not kept."""
-        return self._score(segment)[0]
+        return self._score(segment, base)[0]
 
-    def predict(self, segment: Segment) -> Prediction:
+    def predict(self, segment: Segment, base: BaseScores | None = None) -> Prediction:
         """Scores a segment and keeps it. Post-edits that were waiting for it are learned."""
-        prediction, kept = self._keep(segment)
+        prediction, kept = self._keep(segment, base)
         for arrival in self.join.claim(kept.segment, self.clock):
             self.receive(arrival)
         return prediction
 
-    def learn(self, edit: PostEdit, origin: Position | None = None) -> Label | Pending | Ignored:
+    def learn(
+        self, edit: PostEdit, origin: Position | None = None, base: BaseScores | None = None
+    ) -> Label | Pending | Ignored:
         """Labels a post-edit and learns it, once."""
         if not edit.reviewed:
             return Ignored("not reviewed")
         self.analysis.tokens("post_edit", edit.post_edit)  # refuses one that is too long before it can wait
         kept, fresh = self.join.find(edit), False
         if kept is None and edit.source is not None and edit.mt is not None:
-            kept, fresh = self._keep(edit.segment())[1], True
+            kept, fresh = self._keep(edit.segment(), base)[1], True
         if kept is None:
             self.join.wait(Arrival(None, edit, origin), self.clock)
             return Pending()
@@ -130,7 +132,9 @@ class Engine:
         """`predict` or `learn`, with a rejection in place of an error."""
         event = arrival.event
         try:
-            return self.predict(event) if isinstance(event, Segment) else self.learn(event, arrival.origin)
+            if isinstance(event, Segment):
+                return self.predict(event, arrival.base)
+            return self.learn(event, arrival.origin, arrival.base)
         except InvalidInput as error:
             return self.reject(arrival, "invalid", str(error))
         except Ambiguous as error:
@@ -157,6 +161,21 @@ class Engine:
         self.erased[editor], self._last = self.clock, None
         return sum(streams.values())
 
+    def policy_of(self, event: Segment | PostEdit) -> Policy:
+        return self._policy(event.tenant or None, event.source_lang, event.target_lang, event.domain)
+
+    def explain(self, risks: Sequence[float]) -> tuple[list[float], list[bool]]:
+        """For the segment just scored: each learner's HTER, and whether each risk would have accepted it."""
+        assert self._last
+        kept = self._last[0]
+        segment, gates = kept.segment, self._shard(kept.segment).gates
+        policy = self.policy_of(segment)
+        scores = kept.verdict.p_over if kept.verdict else None, kept.learners[0], kept.prediction_id
+        verdicts = (
+            gates.judge(segment.domain, msgspec.structs.replace(policy, risk=risk), *scores) for risk in risks
+        )
+        return kept.learners, [verdict.decision == "accept" for verdict in verdicts]
+
     def streams(self) -> Iterator[Stream]:
         for shard in self.shards.values():
             yield from shard.streams()
@@ -175,20 +194,23 @@ class Engine:
         self.changed.add(name)
         return self.shards[name]
 
-    def _score(self, segment: Segment) -> tuple[Prediction, Kept]:
-        example = self.analysis.example(segment, segment.user, segment.domain)
+    def _score(self, segment: Segment, base: BaseScores | None) -> tuple[Prediction, Kept]:
+        example = self.analysis.example(segment, segment.user, segment.domain, base)
         flags = list(self.analysis.flags(segment.source, segment.mt, segment.target_lang))
         shard = self._shard(segment)
         shard.predictions += 1
-        policy = self._policy(shard.tenant, segment.source_lang, segment.target_lang, segment.domain)
         prediction, kept = shard.predict(
-            self.join.prediction_id(segment, shard.predictions), segment, example, flags, policy
+            self.join.prediction_id(segment, shard.predictions),
+            segment,
+            example,
+            flags,
+            self.policy_of(segment),
         )
         self._last = kept, example
         return prediction, kept
 
-    def _keep(self, segment: Segment) -> tuple[Prediction, Kept]:
-        prediction, kept = self._score(segment)
+    def _keep(self, segment: Segment, base: BaseScores | None) -> tuple[Prediction, Kept]:
+        prediction, kept = self._score(segment, base)
         self.join.keep(kept, self.clock)
         return self._publish(prediction), kept
 
@@ -232,4 +254,4 @@ class Engine:
             last, example = self._last
             if last is kept and example.context[:2] == (user, domain or None):
                 return example
-        return self.analysis.example(kept.segment, user, domain)
+        return self.analysis.example(kept.segment, user, domain, kept.base)

@@ -14,6 +14,7 @@ MAX_METADATA_DEPTH = 16
 FIRST_BYTES = 2_048
 
 Event = TypeVar("Event", Segment, PostEdit)
+Checked = TypeVar("Checked", bound=Segment | PostEdit)
 
 
 def parse(raw: bytes | msgspec.Raw | None, kind: type[Event]) -> Event:
@@ -31,7 +32,7 @@ def parse(raw: bytes | msgspec.Raw | None, kind: type[Event]) -> Event:
     return checked(event)
 
 
-def checked(event: Event) -> Event:
+def checked(event: Checked) -> Checked:
     """The checks that types cannot make. The engine counts the tokens."""
     shard_of(event)
     if event.metadata is not None:

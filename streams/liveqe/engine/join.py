@@ -15,6 +15,7 @@ from liveqe.engine.names import SHARD_BYTES, digest, editor_of, shard_of
 from liveqe.errors import LiveqeError
 from liveqe.events import Identity, PostEdit, Segment
 from liveqe.online.decisions import Verdict
+from liveqe.online.example import BaseScores
 from liveqe.text.languages import language
 
 SEGMENT, TAUGHT, WAITING = b"s", b"t", b"w"
@@ -33,6 +34,7 @@ class Kept(msgspec.Struct, array_like=True):
     segment: Segment
     learners: list[float]
     verdict: Verdict | None
+    base: BaseScores | None
 
 
 class Taught(msgspec.Struct, array_like=True):
@@ -123,7 +125,7 @@ class Join:
         base += digest(8, edit.segment_id, edit.mt) if by_text else digest(8, edit.segment_id)
         loose: dict[tuple[str, str, str], list[Kept]] = {}
         for prefix in _prefixes(base, edit):
-            exact = []
+            exact: list[Kept] = []
             for _, _, value in self.ledger.scan("key" if by_text else "alias", prefix):
                 kept = self._decoded(value)
                 segment = kept.segment
@@ -209,7 +211,7 @@ class Join:
         for row in self.ledger.expire(horizon):
             if kind_of(row.key) == WAITING:
                 self.waiting -= 1
-                yield _arrival.decode(row.value)
+                yield waiting_in(row)
 
     def erase(self, editor: bytes, time: float) -> None:
         for row in list(self.ledger.rows(editor)):
@@ -218,13 +220,16 @@ class Join:
 
 
 def without_editor(row: Row) -> Row:
-    """A segment loses its user, and a waiting post-edit goes. A learned one leaves a mark that bars its return."""
+    """A segment loses its user, and a waiting post-edit goes.
+
+    A learned one leaves a mark that bars its return.
+    """
     if kind_of(row.key) != SEGMENT:
         return row._replace(owner=None, value=ERASED if kind_of(row.key) == TAUGHT else None)
-    kept = _kept.decode(row.value)
+    kept = _kept.decode(row.value or b"")
     kept.segment.user = None
     return row._replace(owner=None, value=_encode(kept))
 
 
 def waiting_in(row: Row) -> Arrival:
-    return _arrival.decode(row.value)
+    return _arrival.decode(row.value or b"")

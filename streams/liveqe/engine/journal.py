@@ -6,6 +6,7 @@ import msgspec
 
 from liveqe.errors import StateError
 from liveqe.events import Position, PostEdit, Segment
+from liveqe.online.example import BaseScores
 from liveqe.settings import Settings
 
 JOURNAL_VERSION = 1
@@ -14,11 +15,12 @@ MAX_RECORD_EVENTS = 200
 
 
 class Arrival(msgspec.Struct, omit_defaults=True):
-    """One event, and where it stood in the input."""
+    """One event, where it stood in the input, and what a base model made of it at intake."""
 
     segment: Segment | None = None
     post_edit: PostEdit | None = None
     origin: Position | None = None
+    base: BaseScores | None = None
 
     @property
     def event(self) -> Segment | PostEdit:

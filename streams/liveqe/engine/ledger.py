@@ -68,7 +68,9 @@ class Ledger:
         return found and found[0]
 
     def scan(self, column: Literal["key", "alias"], prefix: bytes) -> Iterator[tuple[int, bytes, bytes]]:
-        """The age rank, key and value of the rows with a prefix of GROUP_BYTES or more: new ones, then by falling key."""
+        """The age rank, key and value of the rows with a prefix of GROUP_BYTES or more: new ones, then
+        by falling key.
+        """
         for row in () if self._groups else self._new.values():
             self._group(row)
         group = self._groups.get(prefix[:GROUP_BYTES], [])
@@ -100,7 +102,8 @@ class Ledger:
         if self._new and next(iter(self._new.values())).time < horizon:
             self._flush()
         while self._oldest < horizon:
-            last, expired, self._oldest = None, [], float("inf")
+            expired: list[Row] = []
+            last, self._oldest = None, float("inf")
             for rowid, *fields in self._db.execute("SELECT rowid, * FROM rows ORDER BY rowid"):
                 row = Row(*fields)
                 if row.time >= horizon or len(expired) == _BATCH:

@@ -1,4 +1,6 @@
-"""An engine as a function of one journal partition: it applies records, and its state can be taken and restored."""
+"""An engine as a function of one journal partition: it applies records, and its state can be taken and
+restored.
+"""
 
 import io
 import sqlite3
@@ -86,7 +88,10 @@ class Partition:
     def apply(
         self, offset: int, time: float, record: Record, skip: Mapping[Spot, str]
     ) -> tuple[list[Output], list[object]]:
-        """What to publish, and the answers for the record's writer. `skip` has the reasons of past failures."""
+        """What to publish, and the answers for the record's writer.
+
+        `skip` has the reasons of past failures.
+        """
         outputs: list[Output] = []
         answers: list[object] = []
         self.engine.outputs = outputs

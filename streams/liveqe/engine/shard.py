@@ -13,6 +13,7 @@ from liveqe.labels.ter import TAGS, Edits
 from liveqe.online.adaptive import Adaptive
 from liveqe.online.baseline import Baseline
 from liveqe.online.decisions import Gates
+from liveqe.online.distribution import exceedance
 from liveqe.online.example import Detail, Example
 from liveqe.online.shared import DIGITS
 from liveqe.settings import Policy
@@ -60,11 +61,12 @@ class Shard(msgspec.Struct):
             flags=found,
         )
         if detail:
+            if example.base:
+                prediction.model += f"+{example.base.model}"
             if detail.approved:
                 found.clear()
-            verdict = self.gates.judge(
-                segment.domain, policy, detail.cdf, learners[0], bool(found), prediction_id
-            )
+            p_over = None if found else exceedance(detail.cdf, policy.max_hter)
+            verdict = self.gates.judge(segment.domain, policy, p_over, learners[0], prediction_id)
             if verdict.audit:
                 found.append("audit")
             low, high = detail.interval
@@ -76,7 +78,7 @@ class Shard(msgspec.Struct):
             prediction.words, prediction.gaps = _words(segment.mt, example, detail)
         if segment.metadata is not None:
             segment = msgspec.structs.replace(segment, metadata=None)
-        return prediction, Kept(prediction_id, segment, learners, verdict)
+        return prediction, Kept(prediction_id, segment, learners, verdict, example.base)
 
     def learn(self, taught: Taught, example: Example, edits: Edits) -> None:
         """Learns an editor's first version of a segment, and notes in `taught` how."""

@@ -13,7 +13,9 @@ TAGS = ("OK", "BAD")
 
 
 class Ter(msgspec.Struct):
-    """`tags` has an entry for each word of the MT, and `gaps` one for each place before, between and after."""
+    """`tags` has an entry for each word of the MT, and `gaps` one for each place before, between and
+    after.
+    """
 
     hter: float
     edits: int

@@ -1,21 +1,35 @@
 """JSON Lines: one object a row."""
 
-from collections.abc import Iterator
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
-from liveqe.errors import InvalidInput
+from liveqe.logs.headers import fields_in
 from liveqe.logs.lines import read_lines
+from liveqe.logs.reading import Found, Reading, bad
 
 _decoder = msgspec.json.Decoder(dict[str, Any])
+_NAMES = ("segment_id", "user", "tenant", "document", "domain", "engine")
 
 
-def read_jsonl(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
-    for number, line in enumerate(read_lines(path), 1):
+def read_jsonl(path: Path, reading: Reading) -> Found:
+    @lru_cache(maxsize=256)
+    def renamed(keys: tuple[str, ...]) -> list[tuple[str, str]]:
+        found = ((field, keys[places[0]]) for field, places in fields_in(keys, reading.columns).items())
+        return [(field, key) for field, key in found if key != field]
+
+    for number, line in enumerate(read_lines(path, reading.encoding), 1):
         if line and not line.isspace():
             try:
-                yield number, _decoder.decode(line)
+                fields = _decoder.decode(line)
             except (msgspec.DecodeError, RecursionError) as error:
-                raise InvalidInput(f"{path}, line {number}: not one JSON object a line ({error})") from error
+                yield number, bad(f"not one JSON object a line ({error})")
+                continue
+            if others := renamed(tuple(fields)):
+                fields |= {field: fields[key] for field, key in others}
+            for name in _NAMES:
+                if type(fields.get(name)) is int:
+                    fields[name] = str(fields[name])
+            yield number, fields

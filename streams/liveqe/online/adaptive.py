@@ -2,18 +2,19 @@
 
 import zlib
 from functools import lru_cache
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import msgspec
 
 from liveqe.compiled import Array
 from liveqe.labels.ter import Edits
 from liveqe.online import experts, shared
+from liveqe.online.blend import Blend, Blended
 from liveqe.online.calibration import COVERAGE, FIRST_THRESHOLD, new_tag_counts, next_level
 from liveqe.online.editors import Editors
-from liveqe.online.example import Detail, Estimate, Example
+from liveqe.online.example import BaseScores, Detail, Estimate, Example
 from liveqe.online.learners.scaler import new_moments
-from liveqe.online.memory.habits import PAIR, USER, learn_habits, revise_habits, user_key
+from liveqe.online.memory.habits import PAIR, USER, USER_HTER, learn_habits, revise_habits, user_key
 from liveqe.online.memory.lexicon import word_targets
 from liveqe.online.memory.memory import Memory, count, new_memory, with_room
 from liveqe.online.memory.sentences import erase, remember
@@ -22,11 +23,12 @@ from liveqe.online.quest import FEATURES
 
 SETTLING = 1_500  # post-edits over which the networks' pace starts to fall
 MIN_PACE = 0.25
+MAX_BLENDS = 4
 MAX_WEIGHT = 3.0  # of one post-edit in the networks, however many it stands for
 
 
 @lru_cache(maxsize=4096)
-def _hashes(*names: str | None) -> tuple[int, ...]:
+def _hashes(*names: str | None) -> Any:
     return tuple(zlib.crc32(name.encode()) + 1 if name else 0 for name in names)
 
 
@@ -37,6 +39,7 @@ class Reading(msgspec.Struct):
     work: shared.Work
     x: Array
     estimate: Estimate
+    blended: Blended | None
 
 
 class Adaptive(msgspec.Struct, tag="adaptive"):
@@ -49,6 +52,7 @@ class Adaptive(msgspec.Struct, tag="adaptive"):
     level: float = COVERAGE
     tag_counts: Array = msgspec.field(default_factory=new_tag_counts)
     tag_threshold: float = FIRST_THRESHOLD
+    blends: dict[str, Blend] = {}  # by base model, the last used last
     max_bytes: int = 0
     learned: int = 0
     version: int = 0
@@ -64,11 +68,23 @@ class Adaptive(msgspec.Struct, tag="adaptive"):
         )
         if trusted:
             pace = max(MIN_PACE, (1 + self.learned / SETTLING) ** -0.5) * min(weight, MAX_WEIGHT)
-            lesson = reading.work, example.source, example.mt, edits.post_edit, edits.bad, hter, pace
+            published = reading.blended.p if reading.blended else reading.work[-1][0]
+            lesson = (
+                reading.work,
+                published,
+                example.source,
+                example.mt,
+                edits.post_edit,
+                edits.bad,
+                hter,
+                pace,
+            )
             while (
                 threshold := shared.learn(self.memory, self.networks, self.moments, self.tag_counts, *lesson)
             ) < 0:
                 self._make_room(example, edits)
+            if example.base and reading.blended:
+                self._learn_blend(example.base, reading.blended, edits)
             assert reading.estimate.detail
             low, high = reading.estimate.detail.interval
             self.tag_threshold, self.level = (
@@ -120,22 +136,32 @@ class Adaptive(msgspec.Struct, tag="adaptive"):
         if example.reading is None or example.reading.version != self.version:
             user, domain = example.context[:2]
             names = self.editors.salt(user), *_hashes(*example.context[1:])
-            work, p_bad, cdf, x, median, (low, high), approved = shared.predict(
-                self.memory,
-                self.networks,
-                self.moments,
-                self.level,
-                names,
-                example.source,
-                example.mt,
-                example.reference,
+            texts, blended = (example.source, example.mt, example.reference), None
+            work, cdf, summary, approved = shared.predict(
+                self.memory, self.networks, self.moments, self.level, names, *texts
             )
+            if example.base:
+                habit = float(work[2][USER_HTER])
+                blended = self._blend(example.base).predict(example.base, work[-1][0], cdf, approved, habit)
+                cdf, summary = (
+                    blended.cdf,
+                    shared.summary_of(blended.p, blended.cdf, summary[1][2], self.level),
+                )
+            p_bad, x, median, (low, high) = summary
             learners = self.editors.experts(user, domain).predict(x, median)
-            detail = Detail(
-                cdf, (min(low, learners[0]), max(high, learners[0])), p_bad, self.tag_threshold, approved
-            )
-            example.reading = Reading(self.version, work, x, Estimate(learners, detail))
+            interval = min(low, learners[0]), max(high, learners[0])
+            estimate = Estimate(learners, Detail(cdf, interval, p_bad, self.tag_threshold, approved))
+            example.reading = Reading(self.version, work, x, estimate, blended)
         return example.reading
+
+    def _blend(self, base: BaseScores) -> Blend:
+        return self.blends.get(base.model) or Blend.after(self.learned, base)
+
+    def _learn_blend(self, base: BaseScores, blended: Blended, edits: Edits) -> None:
+        blend = self._blend(base)
+        blend.learn(blended, edits)
+        others = [item for item in self.blends.items() if item[0] != base.model]
+        self.blends = dict([*others, (base.model, blend)][-MAX_BLENDS:])
 
     def _make_room(self, example: Example, edits: Edits) -> None:
         words = max(len(example.source), len(example.mt), len(edits.post_edit))

@@ -7,7 +7,6 @@ import numpy as np
 
 from liveqe.compiled import Array, kernel
 from liveqe.events import Decision
-from liveqe.online.distribution import exceedance
 from liveqe.settings import Override, Policy, Settings
 from liveqe.text.languages import language
 
@@ -105,7 +104,10 @@ class Gate(msgspec.Struct):
     audited: float = 0.0
 
     def weight(self, verdict: Verdict) -> float:
-        """How many acceptable segments this one stands for. Nearer to 1, the more of the accepted come back."""
+        """How many acceptable segments this one stands for.
+
+        Nearer to 1, the more of the accepted come back.
+        """
         if not verdict.audit:
             return 1.0
         return 1 + (1 / verdict.audit - 1) * (self.audited + 1) / (self.audited + 1 + self.accepted * 10)
@@ -132,11 +134,10 @@ class Gates(msgspec.Struct):
     gates: dict[float, dict[str, Gate]] = {}
 
     def judge(
-        self, domain: str | None, policy: Policy, cdf: Array, hter: float, flagged: bool, draw: str
+        self, domain: str | None, policy: Policy, p_over: float | None, hter: float, draw: str
     ) -> Verdict:
         """`draw` seeds the audit's lottery."""
         limit = policy.max_hter
-        p_over = None if flagged else exceedance(cdf, limit)
         if hter > policy.full_edit_above:
             return Verdict("full_edit", p_over, limit)
         gate = self.gates.get(limit, {}).get(domain or "")

@@ -1,10 +1,12 @@
 """What goes into a model and what comes out."""
 
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import msgspec
 
 from liveqe.compiled import Array
+from liveqe.events import PostEdit, Segment
 from liveqe.text.scanner import NO_TOKENS
 
 
@@ -18,6 +20,18 @@ class Context(NamedTuple):
     region: str | None = None
 
 
+class BaseScores(msgspec.Struct, array_like=True):
+    """A base model's HTER, and its P(BAD) for each word and, if it has them, each gap."""
+
+    model: str
+    hter: float
+    words: list[float]
+    gaps: list[float] | None
+
+
+Scorer = Callable[[Sequence[Segment | PostEdit]], list[BaseScores | None]]  # the base models
+
+
 class Example(msgspec.Struct):
     """A tokenised segment. A model may leave its work on it in `reading`, to reuse if it learns it next."""
 
@@ -25,6 +39,7 @@ class Example(msgspec.Struct):
     mt: Array
     context: Context
     reference: Array = NO_TOKENS
+    base: BaseScores | None = None
     reading: Any = None
 
 

@@ -16,7 +16,10 @@ PRIOR_PA, PRIOR_OSVR, PRIOR_MEAN = 0.2, 0.1, 0.002  # against the shared model's
 
 
 class Experts(msgspec.Struct):
-    """PA and OSVR learn what the shared model gets wrong here. A regret is error beyond the shared model's."""
+    """PA and OSVR learn what the shared model gets wrong here.
+
+    A regret is error beyond the shared model's.
+    """
 
     pa: PassiveAggressive = msgspec.field(
         default_factory=lambda: PassiveAggressive(c=0.0003, epsilon=0.02, first_c=0.01)

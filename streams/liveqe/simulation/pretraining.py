@@ -17,6 +17,7 @@ from liveqe import codec
 from liveqe.compiled import Array
 from liveqe.labels.ter import compare
 from liveqe.logs.parallel import read_parallel
+from liveqe.logs.reading import Reading
 from liveqe.online.adaptive import Adaptive
 from liveqe.online.example import Example
 from liveqe.online.learners.scaler import scale
@@ -82,7 +83,11 @@ def pretrain(corpora: list[list[Sentence]], seed: int = 0) -> Networks:
 def main(folder: str, out: str) -> None:
     prefixes = sorted(path.with_suffix("") for path in Path(folder).glob("*/train.pe"))
     corpora = [
-        [Sentence.of(row["source"], row["mt"], row["post_edit"]) for _, row in read_parallel(prefix)]
+        [
+            Sentence.of(row["source"], row["mt"], row["post_edit"])
+            for _, row in read_parallel(prefix, Reading())
+            if isinstance(row, dict)
+        ]
         for prefix in prefixes
     ]
     if not corpora:

@@ -15,7 +15,8 @@ _UNICODE_SCRIPTS = {"Hans": "Hani", "Hant": "Hani", "Jpan": "Hani Hira Kana", "K
 _ALSO_WRITTEN_IN = {"sr": "Latn", "kk": "Latn", "bs": "Cyrl", "uz": "Cyrl"}
 _NUMBER = regex.compile(
     r"(?P<date>\d{1,2}[./]\d{1,2}[./]\d{2,4}(?!\d))"
-    r"|(?:(?!0)\d{1,3}(?:(?:[,.]\d\d(?=,\d{3}))*[.,'’ \u00a0\u202f\u2009\u066c]\d{3})+(?!\d)|\d+)(?P<fraction>[.,\u066b]\d+)?"
+    r"|(?:(?!0)\d{1,3}(?:(?:[,.]\d\d(?=,\d{3}))*[.,'’ \u00a0\u202f\u2009\u066c]\d{3})+(?!\d)|\d+)"
+    r"(?P<fraction>[.,\u066b]\d+)?"
 )
 _LETTER = regex.compile(r"\p{L}")
 

@@ -10,8 +10,8 @@ _TAG = re.compile(r"([a-z]{2,3})(?:-([a-z]{4}))?((?:-[a-z0-9]{1,8})*)")
 _RENAMED = {"iw": "he", "in": "id", "ji": "yi", "no": "nb", "tl": "fil"}
 _TRADITIONAL_REGIONS = ("tw", "hk", "mo")
 _LANGUAGES_BY_SCRIPT = {
-    "Latn": "af az bs ca cs cy da de en eo es et eu fi fil fr ga gl ha hr hu id ig is it lb lt lv mg ms mt nb nl "
-    "nn pl pt ro rw sk sl so sq sv sw tk tr uz vi xh yo zu",
+    "Latn": "af az bs ca cs cy da de en eo es et eu fi fil fr ga gl ha hr hu id ig is it lb lt lv mg ms "
+    "mt nb nl nn pl pt ro rw sk sl so sq sv sw tk tr uz vi xh yo zu",
     "Cyrl": "be bg kk ky mk mn ru sr tg tt uk",
     "Arab": "ar ckb fa ps sd ug ur",
     "Deva": "hi mr ne sa",

@@ -115,7 +115,10 @@ def drive(
     gram: Array, factor: Array, support: Array, duals: Array,
     count: int, size: int, sample: int, leaving: bool, c: float, epsilon: float,
 ) -> tuple[int, float]:  # fmt: skip
-    """Takes a sample into its set, or its theta to zero. Returns the support set's size and the bias's change."""
+    """Takes a sample into its set, or its theta to zero.
+
+    Returns the support set's size and the bias's change.
+    """
     if abs(duals[SET, sample]) == SUPPORT:
         size = _leave(factor, support, size, sample)
     duals[SET, sample] = OUTSIDE

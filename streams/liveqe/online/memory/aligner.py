@@ -1,4 +1,5 @@
-"""An online word aligner: a hidden Markov model over words and their stems, trained by one EM step a sentence.
+"""An online word aligner: a hidden Markov model over words and their stems, trained by one EM step a
+sentence.
 
 Each target word sees a band of source words around the diagonal, which in most sentences is all of them.
 """
@@ -52,7 +53,10 @@ def _keys(source: Array, target: Array) -> Array:
 
 @inner
 def _pass(emission: Array, messages: Array, around: Array, words: int, direction: int) -> None:
-    """The forward (1) or backward (-1) messages. `around` is scratch for the source, padded by two on each side."""
+    """The forward (1) or backward (-1) messages.
+
+    `around` is scratch for the source, padded by two on each side.
+    """
     count, width = emission.shape
     for i in range(len(around)):
         around[i] = 0

@@ -10,6 +10,7 @@ from liveqe.text.scanner import FORM, WORD, mix
 
 SHARD, DOMAIN, ENGINE, DOCUMENT, SOURCE, PAIR, USER, STREAM, USER_PAIR = range(9)
 CONTEXTS, PER_CONTEXT = 9, 5
+USER_HTER = USER * PER_CONTEXT + 1  # the feature that has the editor's mean
 SLOW, MEDIUM, FAST = 0.997, 0.96, 0.7
 KEEP = np.array([SLOW, SLOW, SLOW, MEDIUM, MEDIUM, FAST, FAST], np.float32)
 PRIOR_HTER, PRIOR_UNTOUCHED = 0.3, 0.15

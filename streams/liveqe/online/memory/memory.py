@@ -1,5 +1,6 @@
 """The edit memory: all that a shard remembers, read as one row of features for each word."""
 
+from collections.abc import Iterable
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -22,6 +23,7 @@ COLUMNS = (1, 1, 1, 4, 3, 7)
 SHARES = (0.06, 0.06, 0.14, 0.53, 0.05, 0.06)
 NEW_KEYS = (2, 2, 8, 16, 2, 0)
 RING_SHARE = 0.1
+BATCH_BYTES = 2**30  # the limit for a corpus that is built in one go
 
 
 class Memory(NamedTuple):
@@ -47,6 +49,15 @@ def new_corpus() -> Corpus:
     return Corpus._make(map(new_table, COLUMNS[:3]))
 
 
+def corpus_of(pairs: Iterable[tuple[Array, Array]]) -> Corpus:
+    """Of the tokens of sources and their translations."""
+    corpus = new_corpus()
+    for source, target in pairs:
+        corpus = with_room(corpus, BATCH_BYTES, max(len(source), len(target)))
+        learn_corpus(corpus, source, target, 1.0)
+    return corpus
+
+
 def with_room(tables: Tables, max_bytes: int, words: int) -> Tables:
     """The tables within a limit, grown as far as it allows for a segment with `words` on its longest side."""
     plans = zip(tables, SHARES, NEW_KEYS, strict=False)
@@ -55,7 +66,7 @@ def with_room(tables: Tables, max_bytes: int, words: int) -> Tables:
         resized.append(
             fitted_ring(tables.ring, int(RING_SHARE * max_bytes), record_size(words, words, words))
         )
-    return tables._make(resized)
+    return type(tables)(*resized)
 
 
 @kernel

@@ -24,7 +24,9 @@ def _forms(tokens: Array) -> Array:
 
 @kernel
 def _agreement(mt: Array, other: Array) -> tuple[float, Array, Array]:
-    """The edit rate to another sentence, each word's partner there if it is the same word, and how it fares."""
+    """The edit rate to another sentence, each word's partner there if it is the same word, and how it
+    fares.
+    """
     edits, partner, missing = align(mt, other)
     rows = np.zeros((len(mt) + 1, 4), np.float32)
     for j in range(len(mt)):
@@ -56,7 +58,9 @@ def against_reference(mt: Array, reference: Array) -> Array:
 def against_neighbours(
     mt: Array, ring: Array, places: Array, similarity: Array, contexts: Array
 ) -> tuple[Array, Array, bool]:
-    """Features of each word and of the sentence, and whether an editor has delivered this very translation."""
+    """Features of each word and of the sentence, and whether an editor has delivered this very
+    translation.
+    """
     forms, rows = _forms(mt), np.zeros((len(mt) + 1, 2 * VOTES), np.float32)
     summary, approved = np.zeros(SUMMARY, np.float32), False
     total = best = nearest = mean_rate = mean_hter = gain = exact = own = 0.0
@@ -72,7 +76,8 @@ def against_neighbours(
         for j in range(len(rows)):
             tag = tags[partner[j]] if j < len(mt) and partner[j] >= 0 else -1
             votes = (
-                edited[j, MATCHED] - 0.5, edited[j, PRESENT] - 0.5, edited[j, PAIRED] - 0.5, 1.0 * edited[j, MISSING],
+                edited[j, MATCHED] - 0.5, edited[j, PRESENT] - 0.5, edited[j, PAIRED] - 0.5,
+                1.0 * edited[j, MISSING],
                 1.0 * (tag in (0, 2)), 1.0 * (tag in (1, 3)), 1.0 * (tag >= 2),
                 1.0 * edited[j, PRESENT] - offered[j, PRESENT], 1.0 * edited[j, PAIRED] - offered[j, PAIRED],
             )  # fmt: skip

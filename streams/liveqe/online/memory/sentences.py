@@ -99,7 +99,7 @@ def nearest(index: Array, ring: Array, source: Array, contexts: Array) -> tuple[
         slot = 0
         for other in range(len(votes)):
             slot = other if votes[other] > votes[slot] else slot
-        place, voted[slot], votes[slot] = np.int64(voted[slot]), 0, 0.0
+        place, voted[slot], votes[slot] = int(voted[slot]), 0, 0.0
         if (
             count < NEIGHBOURS
             and place < len(ring)

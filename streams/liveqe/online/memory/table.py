@@ -1,7 +1,8 @@
 """A hash table of decaying sums that grows to a limit, and then evicts its rarest entries.
 
 A table is one array of buckets. A bucket has a row of keys, 31 bits each, a row of counts, and a row for each
-further sum. The last bucket holds no entries: its keys are the number of entries and the most buckets allowed.
+further sum. The last bucket holds no entries: its keys are the number of entries and the most buckets
+allowed.
 """
 
 from typing import Any

@@ -1,0 +1,57 @@
+"""xlsx: every visible sheet that has a header."""
+
+import zipfile
+from collections.abc import Iterator
+from datetime import timedelta
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+from liveqe.errors import InvalidInput
+from liveqe.logs.lines import opened
+from liveqe.logs.reading import Found, Reading
+from liveqe.logs.table import Cells, header_in, no_header, read_table
+
+MAX_UNPACKED_BYTES = 2**30
+
+
+def read_spreadsheet(path: Path, reading: Reading) -> Found:
+    book, found = _book(path), False
+    for about in book.sheets_metadata:
+        if about.visible != SheetVisibleEnum.Visible or about.typ != SheetTypeEnum.WorkSheet:
+            continue
+        try:
+            sheet = book.get_sheet_by_name(about.name)
+        except CalamineError as error:
+            raise InvalidInput(f"{path}, sheet {about.name!r} is damaged ({error})") from error
+        if sheet.start and (start := header_in(_cells(sheet), reading)) is not None:
+            found = True
+            rows = ((f"sheet {about.name!r}, row {n}", cells) for n, cells in enumerate(_cells(sheet), 1))
+            yield from read_table(path, islice(rows, start, None), reading)
+    if not found:
+        raise no_header(path)
+
+
+def _book(path: Path) -> CalamineWorkbook:
+    try:
+        with opened(path) as file:
+            if sum(part.file_size for part in zipfile.ZipFile(file).infolist()) > MAX_UNPACKED_BYTES:
+                raise InvalidInput(
+                    f"{path} unpacks to over the limit of {MAX_UNPACKED_BYTES:,} bytes: save it as CSV"
+                )
+            file.seek(0)
+            return CalamineWorkbook.from_filelike(file)
+    except (zipfile.BadZipFile, CalamineError) as error:
+        raise InvalidInput(f"{path} is not an xlsx file, or has a password ({error})") from error
+
+
+def _cells(sheet: Any) -> Iterator[Cells]:
+    return ([cell if type(cell) is str else _text(cell) for cell in row] for row in sheet.iter_rows())
+
+
+def _text(cell: object) -> str:
+    if isinstance(cell, timedelta):
+        cell = cell.total_seconds()
+    return str(cell).upper() if isinstance(cell, bool) else str(cell).removesuffix(".0")

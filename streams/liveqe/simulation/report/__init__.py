@@ -1,0 +1,1 @@
+"""What a replay says that liveqe would have saved."""

@@ -1,0 +1,1 @@
+"""APE-based QE: post-edits the MT automatically, and reports what it changed."""

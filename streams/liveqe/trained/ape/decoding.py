@@ -1,0 +1,48 @@
+"""Greedy decoding from a log-linear combination of translators that share a vocabulary."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import torch
+
+from liveqe.trained.ape.translator import Translator, Words
+from liveqe.trained.hardware import DEVICE, in_buckets
+
+BATCH_WORDS = 2_500
+
+
+class Voice(NamedTuple):
+    """A translator, its weight, and its input for each row."""
+
+    translator: Translator
+    weight: float
+    inputs: Sequence[Words]
+
+
+def decode(voices: Sequence[Voice], familiar: Sequence[Words], penalty: float = 0.0) -> list[Words]:
+    """Each piece that is not among those of a row's `familiar` words costs `penalty`."""
+    voices = [voice for voice in voices if voice.weight]
+    first = voices[0].translator
+
+    def run(places: list[int]) -> list[Words]:
+        known = [first.output_ids(familiar[place]) for place in places]
+        limits = torch.tensor([int(1.5 * len(ids)) + 8 for ids in known], device=DEVICE)
+        bonus = torch.zeros(len(places), first.model.config.vocab_size, device=DEVICE)
+        for row, ids in enumerate(known):
+            bonus[row, ids] = penalty
+        states = [voice.translator.encode([voice.inputs[place] for place in places]) for voice in voices]
+        last = torch.full((len(places),), first.model.config.decoder_start_token_id, device=DEVICE)
+        chosen: list[torch.Tensor] = []
+        ended = torch.zeros(len(places), dtype=torch.bool, device=DEVICE)
+        while not ended.all():
+            scores = bonus.clone()
+            for voice, state in zip(voices, states, strict=True):
+                output = voice.translator.model(**state, decoder_input_ids=last[:, None], use_cache=True)
+                state["past_key_values"] = output.past_key_values
+                scores.add_(output.logits[:, 0], alpha=voice.weight)  # a softmax would change no choice
+            chosen.append(last := scores.argmax(1).masked_fill(ended | (limits <= len(chosen)), first.end))
+            ended = last == first.end
+        return [first.words(ids[: ids.index(first.end)]) for ids in torch.stack(chosen, 1).tolist()]
+
+    sizes = [len(first.output_ids(words)) for words in familiar]
+    return in_buckets(run, range(len(familiar)), sizes, BATCH_WORDS)

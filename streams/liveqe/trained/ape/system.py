@@ -1,0 +1,114 @@
+"""`ape`."""
+
+import logging
+from collections.abc import Sequence
+from functools import cache
+from itertools import chain, islice
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+import numpy as np
+
+from liveqe.compiled import Array
+from liveqe.errors import InvalidInput
+from liveqe.labels.ter import BAD_WORD
+from liveqe.trained.ape.decoding import Voice, decode
+from liveqe.trained.ape.round_trip import round_trip
+from liveqe.trained.ape.translator import Translator
+from liveqe.trained.ape.triples import Triple, edits_between, parts
+from liveqe.trained.job import Job
+from liveqe.trained.measures import all_bad, best_threshold
+from liveqe.trained.samples import Sample, Scores
+
+NAMES = ("from-source", "from-mt")
+EPOCHS = (3, 1)
+MAX_OVERSAMPLING = 20  # of the real triples against the round-trip ones
+SHARES, PENALTIES = (1.0, 0.85, 0.7, 0.55), (0.0, 0.5, 1.0, 1.5, 2.0, 3.0)
+TUNING_ROWS = 500
+WEIGHTS = "weights.json"
+
+log = logging.getLogger(__name__)
+
+
+class Weights(NamedTuple):
+    """The source model's share against the MT model's, and the cost of a piece that the MT lacks."""
+
+    share: float
+    penalty: float
+
+
+class Ape:
+    USES = ("seed", "epochs", "seq2seq", "monolingual")
+
+    def __init__(self, folder: Path, weights: Weights | None = None) -> None:
+        self._translators = [Translator(folder / name).for_serving() for name in NAMES]
+        self._weights = weights or msgspec.json.decode((folder / WEIGHTS).read_bytes(), type=Weights)
+
+    def score(self, samples: Sequence[Sample], weights: Weights | None = None) -> list[Scores]:
+        (share, penalty), (from_source, from_mt) = weights or self._weights, self._translators
+        split = [parts(sample.source.words, sample.mt.words) for sample in samples]
+        sources, mts = zip(*chain.from_iterable(split), strict=True)
+        outputs = iter(
+            decode([Voice(from_source, share, sources), Voice(from_mt, 1 - share, mts)], mts, penalty)
+        )
+        scores = []
+        for sample, own in zip(samples, split, strict=True):
+            # A word with a letter that the model lacks is compared as the model would write it.
+            mt = ["".join(from_source.words(from_source.spelling(word))) or word for word in sample.mt.words]
+            edits = edits_between(mt, list(chain.from_iterable(islice(outputs, len(own)))))
+            scores.append(Scores(edits.bad[:-1, BAD_WORD].astype(float), None, edits.hter))
+        return scores
+
+    def forced(self, samples: Sequence[Sample]) -> list[Array]:
+        """Both translators' `forced` columns, for each word of the MT and its end."""
+        split = [parts(sample.source.words, sample.mt.words) for sample in samples]
+        found = [
+            translator.forced([(part[side], part[1]) for part in chain.from_iterable(split)])
+            for side, translator in enumerate(self._translators)
+        ]
+        both = map(np.hstack, zip(*found, strict=True))
+        joined = (list(islice(both, len(own))) for own in split)
+        return [np.vstack([*(rows[:-1] for rows in own[:-1]), own[-1]]) for own in joined]
+
+    @staticmethod
+    def fit(job: Job) -> None:
+        triples: list[Triple] = [
+            part  # type: ignore[misc]
+            for row in job.train
+            if row.post_edit is not None
+            for part in parts(row.source.words, row.mt.words, row.post_edit.words)
+        ]
+        if not triples:
+            raise InvalidInput("`ape` learns from post-edits, and these rows have only tags")
+        if job.options.monolingual:
+            made = round_trip(job, triples, job.options.epochs or EPOCHS[0])
+            triples = made + triples * max(1, min(MAX_OVERSAMPLING, len(made) // len(triples)))
+        for side, name in enumerate(NAMES):
+            translator = Translator(job.options.seq2seq)
+            translator.prompt_for(*job.shards[0][1:])
+            pairs = [(triple[side], triple[2]) for triple in triples]
+            translator.fit(job, name, pairs, job.options.epochs or EPOCHS[side])
+            translator.save(job.folder / name)
+        (job.folder / WEIGHTS).write_bytes(msgspec.json.encode(_tuned(job)))
+
+
+def _tuned(job: Job) -> Weights:
+    """Climbs the grid of weights towards the best F1-mult on dev."""
+    ape, dev = Ape(job.folder, Weights(1, 0)), job.dev[:TUNING_ROWS]
+
+    @cache
+    def f1_mult(spot: tuple[int, int]) -> float:
+        weights = Weights(SHARES[spot[0]], PENALTIES[spot[1]])
+        found, _ = best_threshold(
+            np.concatenate([each.words for each in ape.score(dev, weights)]), all_bad(dev)
+        )
+        log.info("Share %g and penalty %g: F1-mult %.4f", *weights, found)
+        return found
+
+    spot, last = (1, 2), None
+    while spot != last:
+        i, j = last = spot
+        around = (i, j), (i - 1, j), (i + 1, j), (i, j - 1), (i, j + 1)
+        spot = max((s for s in around if 0 <= s[0] < len(SHARES) and 0 <= s[1] < len(PENALTIES)), key=f1_mult)
+    return Weights(SHARES[spot[0]], PENALTIES[spot[1]])

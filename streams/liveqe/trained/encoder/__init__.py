@@ -1,0 +1,1 @@
+"""A fine-tuned multilingual encoder, with heads for words, gaps and HTER."""

@@ -1,0 +1,1 @@
+"""LinearQE: a first-order sequential model over hand-made features."""

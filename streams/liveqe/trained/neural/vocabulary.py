@@ -1,0 +1,38 @@
+"""Numbers the words and tags that the network has embeddings for."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from liveqe.compiled import Array
+from liveqe.trained.annotation.annotator import ALIGNED, SPELLING, Annotated
+from liveqe.trained.annotation.syntax import TAG
+
+COLUMNS = ((0, SPELLING), (0, TAG), (1, SPELLING), (1, TAG))  # the side and column of each embedding
+EDGE, UNKNOWN, FIRST = range(3)
+MIN_COUNT = 2
+
+
+def vocabularies_of(annotated: Sequence[Annotated]) -> list[Array]:
+    """The sorted hashes for each embedding."""
+    counted = (
+        np.unique(np.concatenate([each[side][:, column] for each in annotated]), return_counts=True)
+        for side, column in COLUMNS
+    )
+    return [np.union1d(hashes[counts >= MIN_COUNT], [0]) for hashes, counts in counted]
+
+
+def numbered(vocabulary: Array, hashes: Array) -> Array:
+    places = np.minimum(np.searchsorted(vocabulary, hashes), len(vocabulary) - 1)
+    return np.where(vocabulary[places] == hashes, places + FIRST, UNKNOWN)
+
+
+def inputs(vocabularies: Sequence[Array], annotated: Annotated) -> Array:
+    """By word, embedding and place in the context. The source of an unaligned word is EDGE throughout."""
+    aligned, around = annotated.mt[:, ALIGNED, None], np.arange(3)
+    places = np.where(aligned < 0, 0, aligned + around), np.arange(len(aligned))[:, None] + around
+    columns = [
+        np.concatenate([[EDGE], numbered(vocabulary, annotated[side][:, column]), [EDGE]])[places[side]]
+        for vocabulary, (side, column) in zip(vocabularies, COLUMNS, strict=True)
+    ]
+    return np.stack(columns, 1)

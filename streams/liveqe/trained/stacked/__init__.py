@@ -1,0 +1,1 @@
+"""StackedQE: NeuralQE as features of LinearQE."""

@@ -1,0 +1,43 @@
+"""`stacked`."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import cast
+
+from liveqe.compiled import Array
+from liveqe.trained.annotation.annotator import annotate_training
+from liveqe.trained.job import Job
+from liveqe.trained.linear.tagger import Sentences, Tagger
+from liveqe.trained.neural.system import Neural
+from liveqe.trained.samples import Sample, Scores
+from liveqe.trained.training import train_member
+
+
+class Stacked:
+    USES = Neural.USES
+
+    def __init__(self, folder: Path) -> None:
+        self._neural, self._tagger = Neural(folder / "neural"), Tagger.load(folder)
+
+    def score(self, samples: Sequence[Sample]) -> list[Scores]:
+        return list(map(Scores, self._tagger.margins(_sentences(self._neural, samples))))
+
+    @staticmethod
+    def fit(job: Job) -> None:
+        neural, annotated = (
+            cast(Neural, train_member("neural", job, job.train).system),
+            annotate_training(job),
+        )
+        unseen: dict[int, Array] = {}
+        for fold in range(job.options.folds):
+            places = [place for place, row in enumerate(job.train) if row.fold(job.options.folds) == fold]
+            unseen.update(
+                zip(places, neural.logits([annotated[place] for place in places], fold), strict=True)
+            )
+        train = Sentences.of(annotated, [unseen[place] for place in range(len(annotated))])
+        Tagger.fit(job, train, _sentences(neural, job.dev)).save(job.folder)
+
+
+def _sentences(neural: Neural, samples: Sequence[Sample]) -> Sentences:
+    annotated = neural.annotator.annotate(samples)
+    return Sentences.of(annotated, neural.logits(annotated))
