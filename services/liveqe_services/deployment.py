@@ -6,10 +6,11 @@ import logging
 import signal
 import socket
 import sys
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable, Coroutine
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, aclosing, asynccontextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from liveqe.online.example import Scorer
 from liveqe.settings import Settings
@@ -36,9 +37,9 @@ log = logging.getLogger(__name__)
 class Layout:
     """How a worker creates the topics, and how long it leaves unused checkpoint chunks."""
 
-    partitions: int | None
-    replication: int | None
-    grace_seconds: float
+    partitions: int | None = None
+    replication: int | None = None
+    grace_seconds: float = 0
 
 
 @asynccontextmanager
@@ -65,6 +66,7 @@ async def serve(
     listener: socket.socket,
     access: Access,
     models: Scorer | None = None,
+    meanwhile: Callable[[Gateway], Coroutine[Any, Any, None]] | None = None,
 ) -> None:
     """Until SIGTERM or SIGINT."""
     warm_up()
@@ -90,6 +92,8 @@ async def serve(
         for number in (signal.SIGTERM, signal.SIGINT):
             asyncio.get_running_loop().add_signal_handler(number, stop.set)
         log.info("Listening on http://%s:%d", *listener.getsockname()[:2])
+        if meanwhile:
+            stack.callback(worker.spawn(meanwhile(worker.gateway)).cancel)
         await stop.wait()
         log.info("Draining and writing checkpoints")
 

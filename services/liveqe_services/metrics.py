@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Protocol
+from typing import Protocol, get_args
 
 from prometheus_client import (
     CollectorRegistry,
@@ -15,9 +15,12 @@ from prometheus_client import (
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily
 
 from liveqe.engine.engine import Output
+from liveqe.engine.names import shard_named
 from liveqe.engine.partition import Partition
 from liveqe.engine.scores import Stream
-from liveqe.events import CAUSES, Label, Prediction, Rejected
+from liveqe.events import CAUSES, Decision, Label, Prediction, Rejected
+from liveqe.online.decisions import policy_for
+from liveqe.settings import Settings
 
 MAX_STREAMS = 1_000  # for each worker; the rest are summed under user "(other)"
 STREAM_LABELS = ("tenant", "source_lang", "target_lang", "domain", "user")
@@ -58,7 +61,10 @@ class Metrics:
         self.registry = registry = CollectorRegistry()
         ProcessCollector(registry=registry)
         self._predictions = Counter(
-            "liveqe_predictions", "Predictions published.", ["decision"], registry=registry
+            "liveqe_predictions",
+            "Predictions published.",
+            [*STREAM_LABELS[:-1], "decision"],
+            registry=registry,
         )
         self._labels = Counter("liveqe_labels", "Labels published.", registry=registry)
         self.rejected = Counter("liveqe_rejected", "Events rejected.", ["cause"], registry=registry)
@@ -66,9 +72,7 @@ class Metrics:
             "liveqe_latency_seconds", "From a segment's arrival to its prediction's delivery.",
             buckets=LATENCY_BUCKETS, registry=registry,
         )  # fmt: skip
-        self._by_decision = {
-            name: self._predictions.labels(name) for name in ("accept", "light_edit", "full_edit")
-        }
+        self._counters: dict[tuple[str, ...], dict[str | None, Counter]] = {}
         for cause in CAUSES:
             self.rejected.labels(cause)
         self.input_lag: dict[tuple[str, int], int] = {}
@@ -78,12 +82,24 @@ class Metrics:
         now = time.time()
         for output in outputs:
             if isinstance(output, Prediction):
-                self._by_decision[output.decision or "light_edit"].inc()
+                self._counters_of(output)[output.decision].inc()
             elif isinstance(output, Rejected):
                 self.rejected.labels(output.cause).inc()
         self._labels.inc(sum(isinstance(output, Label) for output in outputs))
         for moment in arrived:
             self._latency.observe(max(0.0, now - moment))
+
+    def _counters_of(self, prediction: Prediction) -> dict[str | None, Counter]:
+        """By decision. They have no user, since a segment is often scored before it has one."""
+        tenant, source, target = shard_named(prediction)
+        names = tenant or "", source, target, prediction.domain or ""
+        if names not in self._counters:
+            if len(self._counters) >= MAX_STREAMS:
+                names = "", "", "", "(other)"
+            self._counters[names] = {
+                name: self._predictions.labels(*names, name) for name in get_args(Decision)
+            }
+        return self._counters[names]
 
     def collect(self) -> Iterator[Metric]:
         yield from self._partitions()
@@ -152,11 +168,18 @@ class Metrics:
                 ),
             )
         }
+        allowed = GaugeMetricFamily("liveqe_allowed_risk", "The policy's risk.", labels=STREAM_LABELS)
+        settings = next(
+            (o.partition.engine.settings for o in self._owners.values() if o.partition), Settings()
+        )
         for stream in self._capped_streams():
             labels = [getattr(stream, name) or "" for name in STREAM_LABELS]
             for field, family in plain.items():
                 family.add_metric(labels, getattr(stream, field))
+            if stream.source_lang:
+                where = stream.tenant, stream.source_lang, stream.target_lang, stream.domain
+                allowed.add_metric(labels, policy_for(settings, *where).risk)
             for learner, error in stream.learners.items():
                 mae.add_metric([*labels, learner], error)
                 recent.add_metric([*labels, learner], stream.recent[learner])
-        yield from (mae, recent, *plain.values())
+        yield from (mae, recent, allowed, *plain.values())

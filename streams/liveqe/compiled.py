@@ -5,6 +5,7 @@ import logging
 import os
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
@@ -45,11 +46,19 @@ def _fingerprint(module: str) -> str:
 
 
 def _compile(function: Function, **options: Any) -> Function:
+    """Where the cache cannot be written, each process compiles for itself."""
     usual = numba.config.CACHE_DIR
-    numba.config.CACHE_DIR = str(Path(usual or _CACHE) / _fingerprint(function.__module__)[:16])
+    numba.config.CACHE_DIR = folder = str(Path(usual or _CACHE) / _fingerprint(function.__module__)[:16])
+    with suppress(OSError):
+        Path(folder).mkdir(parents=True, exist_ok=True)
     try:
         return numba.njit(
-            function, cache=True, error_model="numpy", fastmath=_REORDER, no_cfunc_wrapper=True, **options
+            function,
+            cache=os.access(folder, os.W_OK),
+            error_model="numpy",
+            fastmath=_REORDER,
+            no_cfunc_wrapper=True,
+            **options,
         )
     finally:
         numba.config.CACHE_DIR = usual

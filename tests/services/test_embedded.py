@@ -37,7 +37,7 @@ def checkpointed(serve, folder, batches):
         before = sql(folder / "checkpoints.sqlite", "SELECT max(name) FROM heads")
         server.post("post-edits", *batch)
         wait_for(
-            lambda: sql(folder / "checkpoints.sqlite", "SELECT max(name) FROM heads") != before,
+            lambda old=before: sql(folder / "checkpoints.sqlite", "SELECT max(name) FROM heads") != old,
             "a checkpoint",
         )
     streams = server.streams()

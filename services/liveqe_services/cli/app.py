@@ -2,7 +2,7 @@
 
 import typer
 
-from liveqe_services.cli import demo, experiment, replay, score, send, serve, state, ter, train
+from liveqe_services.cli import demo, experiment, replay, schema, score, send, serve, state, ter, train
 from liveqe_services.cli.options import command
 
 app = typer.Typer(
@@ -14,7 +14,7 @@ app = typer.Typer(
 )
 for function in (
     *(demo.demo, serve.serve, send.send, replay.replay, score.score, ter.ter),
-    *(train.train, train.evaluate, experiment.experiment, state.forget),
+    *(train.train, train.evaluate, experiment.experiment, state.forget, schema.schema),
 ):
     app.command()(command(function))
 

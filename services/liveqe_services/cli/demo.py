@@ -1,19 +1,38 @@
 """`liveqe demo`."""
 
-from typing import Annotated
+import tempfile
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
 import msgspec
 from typer import Option
 
-from liveqe.events import PostEdit, Prediction
+from liveqe.events import PostEdit, Prediction, Segment
+from liveqe_services.cli.settings import ServerOptions
 from liveqe_services.cli.terminal import print_streams, progress, run
 
+if TYPE_CHECKING:
+    from liveqe_services.worker.gateway import Gateway
 
-def demo(rows: Annotated[int, Option(min=1, help="How many segments to simulate.")] = 600) -> None:
+PAUSE_SECONDS = 0.25  # between the simulated post-edits, while the page is served
+PAGE = "/?tenant=&user=thorough&domain=software"
+
+
+def demo(
+    rows: Annotated[int, Option(min=1, help="How many segments to simulate.")] = 600,
+    serve: Annotated[bool, Option("--serve", help="Then open the live page, and go on simulating.")] = False,
+    listen: Annotated[str, Option(help="HOST:PORT of that page, on loopback.")] = ServerOptions.listen,
+) -> None:
     """Run the whole loop on simulated editors, in a temporary data folder."""
+    from liveqe.simulation.warm_up import warm_up
+
     print("This demo is simulated: a made-up MT engine with set faults, and three made-up editors.")
-    print("Its errors are far lower than real logs give.\n")
-    run(_demo(rows))
+    print("Its errors are far lower than real logs give.\n", flush=True)
+    warm_up()
+    with tempfile.TemporaryDirectory() as folder:
+        run(_teach(Path(folder), rows))
+        if serve:
+            run(_serve(Path(folder), listen))
 
 
 def _marked(mt: str, prediction: Prediction) -> str:
@@ -23,35 +42,51 @@ def _marked(mt: str, prediction: Prediction) -> str:
     return f"HTER {prediction.hter:.2f}  {prediction.decision:10}  {mt}"
 
 
-async def _demo(rows: int) -> None:
-    import tempfile
-    from pathlib import Path
-
+async def _send(gateway: "Gateway", *events: Segment | PostEdit) -> list[msgspec.Raw]:
     from liveqe.engine.journal import Arrival
-    from liveqe.events import Segment
+
+    return await gateway.submit([(Arrival.of(event), 0) for event in events])
+
+
+async def _teach(folder: Path, rows: int) -> None:
     from liveqe.simulation.sample import PROBES, sample
-    from liveqe.simulation.warm_up import warm_up
     from liveqe_services.deployment import open_gateway
 
-    warm_up()
-    with tempfile.TemporaryDirectory() as folder:
-        async with open_gateway(Path(folder), create=True) as gateway:
+    async def probe(when: str) -> None:
+        print(f"{when} (words in brackets are expected to change):")
+        for segment, answer in zip(PROBES, await _send(gateway, *PROBES), strict=True):
+            print(f"  {segment.user:9}", _marked(segment.mt, msgspec.json.decode(answer, type=Prediction)))
+        print()
 
-            async def send(event: Segment | PostEdit) -> msgspec.Raw:
-                return (await gateway.submit([(Arrival.of(event), 0)]))[0]
+    async with open_gateway(folder, create=True) as gateway:
+        await probe("Before any post-edit")
+        for row in progress(sample(rows), "Post-editing"):
+            await _send(gateway, row.segment(), row)
+        await probe(f"After {rows:,} post-edits")
+        print_streams(await gateway.streams())
 
-            async def probe(when: str) -> None:
-                print(f"{when} (words in brackets are expected to change):")
-                for segment in PROBES:
-                    print(
-                        f"  {segment.user:9}",
-                        _marked(segment.mt, msgspec.json.decode(await send(segment), type=Prediction)),
-                    )
-                print()
 
-            await probe("Before any post-edit")
-            for row in progress(sample(rows), "Post-editing"):
-                await send(row.segment())
-                await send(row)
-            await probe(f"After {rows:,} post-edits")
-            print_streams(await gateway.streams())
+async def _serve(folder: Path, address: str) -> None:
+    import asyncio
+    import webbrowser
+
+    from liveqe.settings import Settings
+    from liveqe.simulation.sample import sample
+    from liveqe_services import deployment
+    from liveqe_services.http.access import Access
+    from liveqe_services.http.server import listen
+
+    access = Access((), ())
+    listener = listen(address, access)
+    url = f"http://{address.rpartition(':')[0]}:{listener.getsockname()[1]}{PAGE}"
+
+    async def simulate(gateway: "Gateway") -> None:
+        print(f"\nThe page is at {url}  (Ctrl+C ends the demo)", flush=True)
+        asyncio.get_running_loop().run_in_executor(None, webbrowser.open, url)
+        for row in sample(10**9, seed=1):
+            await _send(gateway, msgspec.structs.replace(row, document="live"))
+            await asyncio.sleep(PAUSE_SECONDS)
+
+    await deployment.serve(
+        folder, deployment.Layout(), deployment.ADMIN_TIMING, Settings(), listener, access, None, simulate
+    )

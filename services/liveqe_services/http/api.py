@@ -17,6 +17,7 @@ from liveqe.errors import InvalidInput, LiveqeError
 from liveqe.events import Label, PostEdit, Prediction, Segment
 from liveqe_services.http.access import Access
 from liveqe_services.http.admission import Admission, overloaded
+from liveqe_services.http.live_page import add_page
 from liveqe_services.http.schemas import COMPONENTS, operation
 from liveqe_services.worker.worker import Worker
 
@@ -107,6 +108,7 @@ def create_app(worker: Worker, access: Access) -> FastAPI:
     async def unavailable(request: Request, error: LiveqeError) -> Response:
         return _json(Refusal(str(error)), 503, {"Retry-After": "1"})
 
+    add_page(app)
     app.openapi().setdefault("components", {}).update(
         COMPONENTS, schemas=app.openapi()["components"]["schemas"] | COMPONENTS["schemas"]
     )

@@ -11,7 +11,7 @@ from liveqe.engine.intake import rejection
 from liveqe.engine.join import Ambiguous, Join, Kept, Taught
 from liveqe.engine.journal import Arrival
 from liveqe.engine.ledger import Ledger
-from liveqe.engine.names import editor_of, shard_of
+from liveqe.engine.names import editor_of, shard_named, shard_of
 from liveqe.engine.scores import Stream
 from liveqe.engine.shard import Shard
 from liveqe.errors import InvalidInput
@@ -32,7 +32,6 @@ from liveqe.online.baseline import Baseline
 from liveqe.online.decisions import policy_for
 from liveqe.online.example import BaseScores, Example
 from liveqe.settings import ModelName, Policy, Settings
-from liveqe.text.languages import language
 
 DAY = 86_400
 Output = Prediction | Label | Rejected
@@ -189,8 +188,7 @@ class Engine:
         name = shard_of(segment)
         if name not in self.shards:
             model = Adaptive() if self.model == "adaptive" else Baseline(self.model)
-            pair = language(segment.source_lang).name, language(segment.target_lang).name
-            self.install(name, Shard(segment.tenant or None, *pair, model))
+            self.install(name, Shard(*shard_named(segment), model))
         self.changed.add(name)
         return self.shards[name]
 

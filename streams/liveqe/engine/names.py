@@ -10,7 +10,7 @@ from liveqe.text.languages import language
 
 SHARD_BYTES = 12
 
-
+ShardName = tuple[str | None, str, str]  # the tenant and the two languages
 _encode = msgspec.msgpack.Encoder().encode
 
 
@@ -21,6 +21,10 @@ def digest(size: int, *parts: str | None) -> bytes:
 @lru_cache(maxsize=2**14)
 def _shard(tenant: str | None, source_lang: str, target_lang: str) -> bytes:
     return digest(SHARD_BYTES, tenant or None, language(source_lang).name, language(target_lang).name)
+
+
+def shard_named(record: Identity) -> ShardName:
+    return record.tenant or None, language(record.source_lang).name, language(record.target_lang).name
 
 
 def shard_of(record: Identity) -> bytes:

@@ -7,25 +7,25 @@ from typing import NamedTuple
 
 import numpy as np
 
+from liveqe.engine.names import ShardName, shard_named
 from liveqe.errors import InvalidInput
 from liveqe.labels.ter import BAD_GAP, BAD_WORD, compare
 from liveqe.logs.gold import tags_of
 from liveqe.logs.log import Log, Tally
 from liveqe.logs.reading import Reading, Row, bad
-from liveqe.trained.job import Shard, shard_named
 from liveqe.trained.samples import Labelled, Text
 
 
 class Data(NamedTuple):
     rows: list[Labelled]
-    shards: list[Shard]
+    shards: list[ShardName]
     tally: Tally
 
 
 def read_data(paths: Iterable[Path], reading: Reading) -> Data:
     """Gold labels win over those from the post-edit. Text with gold tags is split on white space."""
     log, rows = Log(paths, Row, replace(reading, gold=True)), []
-    shards: dict[Shard, None] = {}
+    shards: dict[ShardName, None] = {}
     for place, row in log:
         if row.origin != "locked" and (row.reviewed or row.gold_tags is not None):
             try:

@@ -12,8 +12,9 @@ from safetensors import SafetensorError
 from scipy.special import expit
 
 from liveqe.compiled import Array
+from liveqe.engine.names import ShardName
 from liveqe.errors import InvalidInput
-from liveqe.trained.job import Job, Shard
+from liveqe.trained.job import Job
 from liveqe.trained.measures import measures
 from liveqe.trained.samples import Labelled, Sample, Scores
 
@@ -58,7 +59,7 @@ class Card(msgspec.Struct, kw_only=True):
     format: int = MODEL_VERSION
     system: str
     name: str
-    shards: list[Shard]
+    shards: list[ShardName]
     tokenized: bool
     options: dict[str, Any]
     rows: int

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from liveqe.engine.names import ShardName, shard_named
 from liveqe.errors import InvalidInput
 from liveqe.events import PostEdit, Segment
 from liveqe.online.example import BaseScores
-from liveqe.trained.job import Shard, shard_named
 from liveqe.trained.model import Model
 from liveqe.trained.samples import Sample, Text
 
@@ -23,7 +23,7 @@ class BaseModels:
 
     def __init__(self, folders: Iterable[Path], tokenized: bool = False) -> None:
         self._tokenized = tokenized
-        self.models: dict[Shard, Model] = {}
+        self.models: dict[ShardName, Model] = {}
         for folder in folders:
             model = Model(folder)
             for shard in model.card.shards:

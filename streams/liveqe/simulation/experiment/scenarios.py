@@ -7,8 +7,8 @@ from random import Random
 from statistics import fmean
 from typing import NamedTuple
 
+from liveqe.engine.names import shard_named
 from liveqe.simulation.experiment.instances import Instance
-from liveqe.text.languages import language
 
 SAME, USER, BOTH = "same distribution", "user change", "user and domain change"
 TRAINING_SIZES, TEST_SIZE = (200, 600, 1_500), 754
@@ -35,9 +35,8 @@ class Scenario(NamedTuple):
 def scenarios(instances: Sequence[Instance], shuffles: int, seed: int) -> list[Scenario]:
     domains: dict[str, list[Instance]] = defaultdict(list)
     for instance in instances:
-        row = instance.row
-        pair = f"{language(row.source_lang).name}-{language(row.target_lang).name}"
-        domains[" ".join(filter(None, (row.tenant, pair, row.domain)))].append(instance)
+        tenant, *pair = shard_named(instance.row)
+        domains[" ".join(filter(None, (tenant, "-".join(pair), instance.row.domain)))].append(instance)
     found = [_editors(name, domains[name]) for name in sorted(domains, key=lambda name: -len(domains[name]))]
     editors = [roles for roles in found if roles][:MAX_DOMAINS]
     return [*_same_distribution(instances, shuffles, seed), *_changes(editors)]

@@ -22,6 +22,7 @@ from liveqe.trained.samples import Labelled, Sample
 
 # The columns of a word's row, after those of `syntax`. ALIGNED is a source word's place, or -1.
 SPELLING, ENDING, NGRAM_LEFT, NGRAM_RIGHT, ALIGNED = range(3, 8)
+SIGNALS = 65
 FOLDS = 10
 MIN_POSTERIOR = 0.25
 

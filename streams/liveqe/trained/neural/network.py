@@ -1,11 +1,13 @@
-"""The network of the paper's Figure 2."""
+"""The network of the paper's Figure 2, whose input also has dependencies, endings and signals."""
 
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import layer_norm
 
-WORD_SIZE, TAG_SIZE, CONTEXT = 64, 50, 3
-SIZES = (WORD_SIZE, TAG_SIZE, WORD_SIZE, TAG_SIZE)  # the source word and its tag, the target word and its tag
+from liveqe.trained.annotation.annotator import SIGNALS
+
+WORD_SIZE, TAG_SIZE, EXTRA_SIZE, CONTEXT = 64, 50, 16, 3
+SIZES = (WORD_SIZE, TAG_SIZE, WORD_SIZE, TAG_SIZE, *[EXTRA_SIZE] * 3)  # in the order of `vocabulary.COLUMNS`
 DROPOUT = 0.5
 
 
@@ -47,7 +49,7 @@ class Network(nn.Module):
     def __init__(self, vocabularies: list[int]) -> None:
         super().__init__()
         self.embeddings = nn.ModuleList(map(nn.Embedding, vocabularies, SIZES))
-        self.first, self.first_gru = _feed_forward(CONTEXT * sum(SIZES), 400, 400), BiGRU(400, 200)
+        self.first, self.first_gru = _feed_forward(CONTEXT * sum(SIZES) + SIGNALS, 400, 400), BiGRU(400, 200)
         self.second, self.second_gru = _feed_forward(400, 200, 200), BiGRU(200, 100)
         self.last = nn.Sequential(_feed_forward(200, 100, 50), nn.Linear(50, 1))
         for module in self.modules():
@@ -58,9 +60,10 @@ class Network(nn.Module):
                 if module.bias is not None:
                     nn.init.zeros_(module.bias)
 
-    def forward(self, ids: Tensor, mask: Tensor) -> Tensor:
+    def forward(self, ids: Tensor, signals: Tensor, mask: Tensor) -> Tensor:
         """The logit of BAD, by sentence and word. `ids` goes on by embedding and place in the context."""
         ids, mask = ids.transpose(0, 1), mask.T
         x = torch.cat([embedding(ids[:, :, k]).flatten(2) for k, embedding in enumerate(self.embeddings)], 2)
-        x = self.first_gru(self.first(nn.functional.dropout(x, DROPOUT, self.training)), mask)
+        x = torch.cat([nn.functional.dropout(x, DROPOUT, self.training), signals.transpose(0, 1)], 2)
+        x = self.first_gru(self.first(x), mask)
         return self.last(self.second_gru(self.second(x), mask))[:, :, 0].T.float()

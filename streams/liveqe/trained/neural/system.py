@@ -16,7 +16,7 @@ from liveqe.trained.descent import Plan, descend
 from liveqe.trained.hardware import DEVICE, in_buckets, mixed_precision, padded
 from liveqe.trained.job import Job
 from liveqe.trained.neural.network import WORD_SIZE, Network
-from liveqe.trained.neural.vocabulary import FIRST, inputs, numbered, vocabularies_of
+from liveqe.trained.neural.vocabulary import FIRST, Inputs, inputs, numbered, vocabularies_of
 from liveqe.trained.samples import Sample, Scores, Text
 
 EPOCHS = 6
@@ -47,16 +47,16 @@ class Neural:
         """The ensemble's mean, or those of the one network that has not seen a fold."""
         networks = self._networks if fold is None else [self._networks[fold]]
 
-        def run(batch: list[Array]) -> list[Array]:
-            if not any(map(len, batch)):
+        def run(batch: list[Inputs]) -> list[Array]:
+            if not any(len(row.ids) for row in batch):
                 return [np.zeros(0)] * len(batch)
-            ids, mask = padded(batch)
+            tensors = _tensors(batch)
             with mixed_precision():
-                mean = torch.stack([network(ids, mask) for network in networks]).mean(0).cpu().numpy()
-            return [row[: len(words)] for row, words in zip(mean, batch, strict=True)]
+                mean = torch.stack([network(*tensors) for network in networks]).mean(0).cpu().numpy()
+            return [logits[: len(row.ids)] for logits, row in zip(mean, batch, strict=True)]
 
         rows = [inputs(self._vocabularies, each) for each in annotated]
-        return in_buckets(run, rows, list(map(len, rows)), 3 * BATCH_WORDS)
+        return in_buckets(run, rows, [len(row.ids) for row in rows], 3 * BATCH_WORDS)
 
     @staticmethod
     def fit(job: Job) -> None:
@@ -86,6 +86,12 @@ def _network(vocabularies: Sequence[Array]) -> Network:
     return Network([FIRST + len(hashes) for hashes in vocabularies]).to(DEVICE)
 
 
+def _tensors(batch: Sequence[Inputs]) -> tuple[torch.Tensor, ...]:
+    ids, mask = padded([row.ids for row in batch])
+    signals = torch.nn.utils.rnn.pad_sequence([torch.as_tensor(row.signals) for row in batch], batch_first=True)
+    return ids, signals.to(DEVICE), mask
+
+
 def _vectors(vocabulary: Array, texts: Sequence[Text], pipeline: str | None) -> torch.Tensor:
     words = [""] * (FIRST + len(vocabulary))
     for text in texts:
@@ -94,12 +100,13 @@ def _vectors(vocabulary: Array, texts: Sequence[Text], pipeline: str | None) -> 
     return torch.as_tensor(word_vectors(words, pipeline, WORD_SIZE))
 
 
-def _train(job: Job, name: str, network: Network, rows: list[Array], labels: list[Array]) -> None:
+def _train(job: Job, name: str, network: Network, rows: list[Inputs], labels: list[Array]) -> None:
     def loss(places: list[int]) -> torch.Tensor:
-        (ids, mask), (bad, _) = (padded([each[place] for place in places]) for each in (rows, labels))
-        return cross_entropy(network(ids, mask)[mask], bad[mask].float(), pos_weight=torch.tensor(BAD_WEIGHT))
+        bad, mask = padded([labels[place] for place in places])
+        logits = network(*_tensors([rows[place] for place in places]))
+        return cross_entropy(logits[mask], bad[mask].float(), pos_weight=torch.tensor(BAD_WEIGHT))
 
-    plan = Plan(name, job.options.epochs or EPOCHS, list(map(len, rows)), BATCH_WORDS)
+    plan = Plan(name, job.options.epochs or EPOCHS, list(map(len, labels)), BATCH_WORDS)
     rest = [weight for name, weight in network.named_parameters() if not name.startswith("embeddings")]
     groups = [{"params": network.embeddings.parameters(), "lr": EMBEDDING_RATE}, {"params": rest}]
     descend(job, plan, torch.optim.RMSprop(groups, RATE, alpha=0.9, eps=1e-6, foreach=True), loss)
