@@ -41,7 +41,9 @@ def panel(title: str, unit: str, *queries: tuple[str, str]) -> timeseries.Panel:
 def board(name: str, filters: tuple[str, ...], *panels: timeseries.Panel) -> str:
     built = dashboard.Dashboard(f"liveqe: {name}").uid(f"liveqe-{name}").refresh("30s").time("now-6h", "now")
     for label in filters:
-        variable = dashboard.QueryVariable(label).datasource(SOURCE).refresh(VariableRefresh.ON_TIME_RANGE_CHANGED)
+        variable = (
+            dashboard.QueryVariable(label).datasource(SOURCE).refresh(VariableRefresh.ON_TIME_RANGE_CHANGED)
+        )
         variable.query(f"label_values(liveqe_post_edits_total, {label})").multi(True).include_all(True)
         built.with_variable(variable.all_value(".*").current(VariableOption(True, "All", "$__all")))
     for each in panels:
@@ -50,16 +52,35 @@ def board(name: str, filters: tuple[str, ...], *panels: timeseries.Panel) -> str
 
 
 def quality() -> str:
-    accepted, scored = (chosen("predictions_total", *only, labels=FILTERS[:-1]) for only in (['decision="accept"'], []))
+    accepted, scored = (
+        chosen("predictions_total", *only, labels=FILTERS[:-1]) for only in (['decision="accept"'], [])
+    )
     return board(
         "quality",
         FILTERS,
         panel("Recent MAE of each stream", "percentunit", (STREAM, recent("adaptive"))),
-        panel("Recent MAE of each learner", "percentunit", ("{{learner}}", weighted("recent_mae", "by (learner)"))),
-        panel("All-time MAE of each stream and learner", "percentunit", (STREAM + " {{learner}}", chosen("mae"))),
-        panel("Gain over the running mean", "percentunit", (STREAM, f"1 - {recent('adaptive')} / {recent('mean')}")),
-        panel("Mean HTER", "percentunit", ("predicted", weighted("mean_predicted_hter")), ("real", weighted("mean_hter"))),
-        panel("Accept rate, for all users", "percentunit", ("accepted", f"{rate(accepted)} / {rate(scored)}")),
+        panel(
+            "Recent MAE of each learner",
+            "percentunit",
+            ("{{learner}}", weighted("recent_mae", "by (learner)")),
+        ),
+        panel(
+            "All-time MAE of each stream and learner", "percentunit", (STREAM + " {{learner}}", chosen("mae"))
+        ),
+        panel(
+            "Gain over the running mean",
+            "percentunit",
+            (STREAM, f"1 - {recent('adaptive')} / {recent('mean')}"),
+        ),
+        panel(
+            "Mean HTER",
+            "percentunit",
+            ("predicted", weighted("mean_predicted_hter")),
+            ("real", weighted("mean_hter")),
+        ),
+        panel(
+            "Accept rate, for all users", "percentunit", ("accepted", f"{rate(accepted)} / {rate(scored)}")
+        ),
         panel(
             "Risk",
             "percentunit",
@@ -74,7 +95,9 @@ def operations() -> str:
     return board(
         "operations",
         (),
-        panel("Throughput", "ops", *((name, rate(f"liveqe_{name}_total")) for name in ("predictions", "labels"))),
+        panel(
+            "Throughput", "ops", *((name, rate(f"liveqe_{name}_total")) for name in ("predictions", "labels"))
+        ),
         panel("Latency", "s", *((f"p{n}", f"histogram_quantile(0.{n}, {buckets})") for n in (50, 99))),
         panel(
             "Lag",
@@ -83,8 +106,14 @@ def operations() -> str:
             ("journal, records", "sum(liveqe_journal_lag_records)"),
         ),
         panel("Rejects", "ops", ("{{cause}}", rate("liveqe_rejected_total", "by (cause)"))),
-        panel("Post-edits that wait for their segment", "short", ("waiting", "sum(liveqe_waiting_post_edits)")),
-        panel("Checkpoint age", "s", ("partition {{partition}}", "max by (partition) (liveqe_checkpoint_age_seconds)")),
+        panel(
+            "Post-edits that wait for their segment", "short", ("waiting", "sum(liveqe_waiting_post_edits)")
+        ),
+        panel(
+            "Checkpoint age",
+            "s",
+            ("partition {{partition}}", "max by (partition) (liveqe_checkpoint_age_seconds)"),
+        ),
     )
 
 

@@ -135,6 +135,7 @@ class TestDecisions:
         assert "accept" in decisions(tenant="a")
         assert "accept" not in decisions(tenant="a", domain="other")
         assert "accept" in decisions(tenant="b", domain="other")
+        assert "light_edit" not in decisions(tenant="a", domain="other", target_lang="de-CH")
 
     def test_a_flag_bars_acceptance_until_an_editor_approves_that_pair(self):
         engine = trained([changed(row, post_edit=row.mt) for row in rows(300)])

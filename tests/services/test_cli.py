@@ -46,8 +46,8 @@ def test_a_log_as_people_save_it_gives_the_same_result(log, tmp_path):
     ("content", "message"),
     [
         (b"", "no rows"),
-        (b"\n{oops}\n", "line 2"),
-        (b'{"mt": "a"}', "line 1: Object missing"),
+        (b"\n{oops}\n", "line 2: not one JSON object"),
+        (b'{"mt": "a"}', "line 1: a row needs `source`"),
         ("{}".encode("utf-16"), "UTF-8"),
     ],
 )

@@ -3,7 +3,6 @@ import json
 import subprocess
 from collections import Counter
 
-import httpx
 import msgspec
 import pytest
 from aiokafka import AIOKafkaProducer, TopicPartition
@@ -12,7 +11,8 @@ from aiokafka.admin import AIOKafkaAdminClient, NewPartitions, RecordsToDelete
 from liveqe_services.kafka.client import Client
 from tests.support import chaos
 from tests.support.events import FIXED, MT, changed, post_edit, reply, rows, segment, write_log
-from tests.support.processes import FAULTY, Broker, Process, free_port, liveqe, wait_for
+from tests.support.processes import FAULTY, Broker, free_port, liveqe, wait_for
+from tests.support.prometheus import Prometheus
 from tests.support.topics import flags, produce, records, values
 
 pytestmark = pytest.mark.kafka
@@ -41,25 +41,11 @@ def two_workers(serve, cluster):
 
 def test_a_real_log_through_two_workers_and_prometheus(serve, cluster, data, needs, tmp_path):
     needs("prometheus", "prometheus")
-    workers, port = two_workers(serve, cluster), free_port()
-    job = {
-        "job_name": "liveqe",
-        "scrape_interval": "1s",
-        "static_configs": [{"targets": [f"127.0.0.1:{w.port}" for w in workers]}],
-    }
-    (tmp_path / "prometheus.yml").write_text(json.dumps({"scrape_configs": [job]}))
-    options = (
-        f"--config.file={tmp_path}/prometheus.yml",
-        f"--storage.tsdb.path={tmp_path}/tsdb",
-        f"--web.listen-address=127.0.0.1:{port}",
-    )
-    prometheus = Process(["prometheus", *options], tmp_path / "prometheus.log")
+    workers = two_workers(serve, cluster)
+    prometheus = Prometheus(tmp_path, workers)
 
     def query(expression):
-        found = httpx.get(
-            f"http://127.0.0.1:{port}/api/v1/query", params={"query": expression}, trust_env=False
-        ).json()
-        return {series["metric"].get("user"): float(series["value"][1]) for series in found["data"]["result"]}
+        return {labels.get("user"): value for labels, value in prometheus.query(expression)}
 
     try:
         liveqe("send", data / "logs/qt21_en-de_nmt.jsonl.gz", *flags(cluster))

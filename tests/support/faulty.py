@@ -40,6 +40,7 @@ def dying(put):
     return put_and_die
 
 
-Shard.learn, Folder.publish = learn, publish
-TopicStore.put, FolderStore.put = dying(TopicStore.put), dying(FolderStore.put)
-main()
+if __name__ == "__main__":
+    Shard.learn, Folder.publish = learn, publish
+    TopicStore.put, FolderStore.put = dying(TopicStore.put), dying(FolderStore.put)
+    main()

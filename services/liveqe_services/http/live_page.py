@@ -17,6 +17,5 @@ _HEADERS = {
 def add_page(app: FastAPI) -> None:
     for path, (name, kind) in _FILES.items():
         content = (files(__package__) / "page" / name).read_bytes()
-        app.router.add_route(
-            path, Response(content, headers=_HEADERS, media_type=kind), ["GET"], include_in_schema=False
-        )  # type: ignore[arg-type]
+        response = Response(content, headers=_HEADERS, media_type=kind)
+        app.router.add_route(path, response, ["GET"], include_in_schema=False)  # type: ignore[arg-type]

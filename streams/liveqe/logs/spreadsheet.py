@@ -23,7 +23,7 @@ def read_spreadsheet(path: Path, reading: Reading) -> Found:
         if about.visible != SheetVisibleEnum.Visible or about.typ != SheetTypeEnum.WorkSheet:
             continue
         try:
-            sheet = book.get_sheet_by_name(about.name)
+            sheet = book.get_sheet_by_name(about.name, load_merged_cells=False)
         except CalamineError as error:
             raise InvalidInput(f"{path}, sheet {about.name!r} is damaged ({error})") from error
         if sheet.start and (start := header_in(_cells(sheet), reading)) is not None:

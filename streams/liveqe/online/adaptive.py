@@ -135,7 +135,7 @@ class Adaptive(msgspec.Struct, tag="adaptive"):
     def read(self, example: Example) -> Reading:
         if example.reading is None or example.reading.version != self.version:
             user, domain = example.context[:2]
-            names = self.editors.salt(user), *_hashes(*example.context[1:])
+            names: Any = (self.editors.salt(user), *_hashes(*example.context[1:]))
             texts, blended = (example.source, example.mt, example.reference), None
             work, cdf, summary, approved = shared.predict(
                 self.memory, self.networks, self.moments, self.level, names, *texts

@@ -22,7 +22,7 @@ from liveqe.trained.measures import all_bad, best_threshold
 from liveqe.trained.samples import Sample, Scores
 
 NAMES = ("from-source", "from-mt")
-EPOCHS = (3, 1)
+EPOCHS = (2, 1)
 MAX_OVERSAMPLING = 20  # of the real triples against the round-trip ones
 SHARES, PENALTIES = (1.0, 0.85, 0.7, 0.55), (0.0, 0.5, 1.0, 1.5, 2.0, 3.0)
 TUNING_ROWS = 500

@@ -16,7 +16,7 @@ from liveqe.trained.hardware import BF16, in_buckets
 from liveqe.trained.job import Job
 from liveqe.trained.samples import Sample, Scores
 
-EPOCHS = 3
+EPOCHS = 2
 BATCH_PIECES = 900
 RATE = 0.04  # over the encoder's width
 HEADS_RATE = 1e-3

@@ -88,7 +88,9 @@ def _network(vocabularies: Sequence[Array]) -> Network:
 
 def _tensors(batch: Sequence[Inputs]) -> tuple[torch.Tensor, ...]:
     ids, mask = padded([row.ids for row in batch])
-    signals = torch.nn.utils.rnn.pad_sequence([torch.as_tensor(row.signals) for row in batch], batch_first=True)
+    signals = torch.nn.utils.rnn.pad_sequence(
+        [torch.as_tensor(row.signals) for row in batch], batch_first=True
+    )
     return ids, signals.to(DEVICE), mask
 
 
@@ -108,5 +110,5 @@ def _train(job: Job, name: str, network: Network, rows: list[Inputs], labels: li
 
     plan = Plan(name, job.options.epochs or EPOCHS, list(map(len, labels)), BATCH_WORDS)
     rest = [weight for name, weight in network.named_parameters() if not name.startswith("embeddings")]
-    groups = [{"params": network.embeddings.parameters(), "lr": EMBEDDING_RATE}, {"params": rest}]
+    groups: list[dict] = [{"params": network.embeddings.parameters(), "lr": EMBEDDING_RATE}, {"params": rest}]
     descend(job, plan, torch.optim.RMSprop(groups, RATE, alpha=0.9, eps=1e-6, foreach=True), loss)

@@ -1,0 +1,124 @@
+import json
+import subprocess
+import sys
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from liveqe.errors import InvalidInput
+from liveqe.logs.reading import Reading
+from liveqe.trained.ape.round_trip import like_real
+from liveqe.trained.data import read_data
+from liveqe.trained.model import Model, evaluate
+from liveqe.trained.samples import Sample, Text
+from liveqe.trained.training import train
+from tests.support.events import changed, rows
+from tests.support.processes import liveqe
+
+MEMBERS = {"full": ".", "stacked": "stacked", "neural": "stacked/neural", "encoder": "encoder", "ape": "ape"}
+
+
+def with_options(job, folder, **options):
+    return replace(job, folder=folder, options=changed(job.options, **options))
+
+
+@pytest.fixture(scope="module")
+def models(job):
+    train("full", with_options(job, job.folder / "full", epochs=25))
+    found = {name: Model(job.folder / "full" / path) for name, path in MEMBERS.items()}
+    return found | {"linear": train("linear", with_options(job, job.folder / "linear"))}
+
+
+@pytest.mark.parametrize("name", ["linear", *MEMBERS])
+def test_each_system_learns(models, logs, name):
+    unseen = read_data([logs["test"]], Reading()).rows
+    found = evaluate(models[name].predict(unseen), unseen)
+    assert (found["mcc"] > 0.6, found["pearson"] > 0.6) == (True, True), found
+
+
+@pytest.mark.parametrize("name", ["linear", *MEMBERS])
+def test_every_word_of_any_segment_gets_a_score(models, name):
+    texts = [
+        ("", ""),
+        ("Open", ""),
+        ("", "文 😀 <s> </s>"),
+        ("Open the file . " * 150, "Öffnen Sie die Akte . " * 120),
+    ]
+    samples = [Sample(*(Text.of(text, False) for text in pair)) for pair in texts]
+    for sample, verdicts in zip(samples, models[name].predict(samples), strict=True):
+        assert len(verdicts.p_bad) == len(sample.mt)
+        assert all(0 <= p <= 1 for p in (*verdicts.p_bad, verdicts.hter))
+
+
+def test_a_model_holds_only_safetensors_and_json(models, job):
+    assert {path.suffix for path in job.folder.rglob("*") if path.is_file()} == {".json", ".safetensors"}
+
+
+def test_an_interrupted_training_ends_with_the_same_weights(job, tmp_path):
+    taken = []
+
+    def interrupting(steps, doing):
+        for step in steps:
+            taken.append(step)
+            if len(taken) == 111:
+                raise KeyboardInterrupt
+            yield step
+
+    train("encoder", with_options(job, tmp_path / "whole", epochs=12))
+    resumed = replace(with_options(job, tmp_path / "resumed", epochs=12), track=interrupting)
+    with pytest.raises(KeyboardInterrupt):
+        train("encoder", resumed)
+    with pytest.raises(InvalidInput, match="another training"):
+        train("encoder", with_options(job, tmp_path / "resumed", epochs=12, seed=1))
+    train("encoder", resumed)
+    assert taken[110:112] == [110, 100]
+    assert len({(tmp_path / name / "model.safetensors").read_bytes() for name in ("whole", "resumed")}) == 1
+
+
+def test_the_round_trip_adds_training_data(job, tmp_path, caplog):
+    (tmp_path / "text").write_text("\n".join(row.post_edit for row in rows(100, seed=5)), "utf-8")
+    with caplog.at_level("INFO", "liveqe"):
+        train("ape", with_options(job, tmp_path / "ape", epochs=2, monolingual=str(tmp_path / "text")))
+    (kept,) = (record.args for record in caplog.records if "round-trip triples" in record.msg)
+    assert 0 < kept[0] < kept[1] == 100
+
+
+def test_round_trip_triples_are_filtered_to_the_real_ter():
+    same, other = (["s"], ["a", "b"], ["a", "b"]), (["s"], ["x", "y"], ["a", "b"])
+    kept = like_real([same] * 50 + [other] * 50, [same] * 9 + [other], np.random.default_rng(0))
+    assert (kept.count(same), kept.count(other)) == (45, 5)
+
+
+def test_a_newer_or_damaged_model_is_refused(job, tmp_path):
+    train("linear", with_options(job, tmp_path, epochs=1))
+    (tmp_path / "linear.safetensors").write_bytes(b"cut")
+    with pytest.raises(InvalidInput, match="damaged"):
+        Model(tmp_path)
+    (tmp_path / "model.json").write_text(json.dumps({"format": 2}))
+    with pytest.raises(InvalidInput, match="format 2"):
+        Model(tmp_path)
+
+
+def test_linear_needs_no_torch_and_the_rest_say_what_to_install(logs, tmp_path):
+    def without_extras(*arguments):
+        code = (
+            "import sys, liveqe_services.cli as cli\n"
+            "class Absent:\n"
+            "    def find_spec(name, *_):\n"
+            "        if name in ('torch', 'transformers', 'spacy'): raise ModuleNotFoundError(name=name)\n"
+            "sys.meta_path.insert(0, Absent); cli.main()"
+        )
+        data = "--train", logs["train"], "--dev", logs["dev"], "--out", tmp_path
+        return subprocess.run(
+            [sys.executable, "-c", code, "train", *arguments, *data], capture_output=True, text=True
+        )
+
+    assert "[train]" in without_extras("neural").stderr
+    assert "[syntax]" in without_extras("linear", "--target-spacy", "de_core_news_md").stderr
+    assert without_extras("linear").returncode == 0
+    found = json.loads(liveqe("evaluate", tmp_path, logs["test"], "--json").stdout)
+    assert (list(found), found["f1_mult"] > 0.6) == (
+        ["f1_mult", "f1_bad", "mcc", "pearson", "spearman", "mae"],
+        True,
+    )
