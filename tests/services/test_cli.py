@@ -1,8 +1,11 @@
 import gzip
 import json
+import os
 import subprocess
 import sys
 
+import jsonschema
+import msgspec
 import pytest
 
 from tests.support.events import changed, rows, write_log
@@ -110,6 +113,23 @@ def test_a_flag_beats_a_variable_which_beats_the_file(log, tmp_path, monkeypatch
 )
 def test_a_wrong_setting_is_refused(log, flags):
     assert liveqe("replay", log, *flags, check=False).stderr.startswith("liveqe: ")
+
+
+def test_real_events_fit_their_schemas(log):
+    (row,), (line, *_) = rows(1), lines(liveqe("replay", log, "--out", "-").stdout)
+    records = {"segment": row.segment(), "post-edit": row, "prediction": line["prediction"], "label": line}
+    for name, record in records.items():
+        validator = jsonschema.Draft202012Validator(json.loads(liveqe("schema", name).stdout))
+        validator.validate(msgspec.to_builtins(record))
+        assert not validator.is_valid(msgspec.to_builtins(record) | {"segment_id": ""})
+
+
+def test_a_first_run_says_that_it_compiles_and_needs_no_cache(tmp_path):
+    (tmp_path / "text").write_text("a b")
+    unwritable = os.environ | {"XDG_CACHE_HOME": str(tmp_path / "text"), "NUMBA_CACHE_DIR": ""}
+    done = liveqe("ter", tmp_path / "text", tmp_path / "text", env=unwritable)
+    assert ("Compiling" in done.stderr, lines(done.stdout)[0]["hter"]) == (True, 0)
+    assert not [*(ROOT / "streams").rglob("*.nbi")]
 
 
 def test_help_loads_nothing_heavy():

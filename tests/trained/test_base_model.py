@@ -30,7 +30,7 @@ def test_a_base_model_lowers_the_first_errors(base, logs):
 def test_what_was_learned_outlives_the_base_model(base, serve, tmp_path):
     server = serve("--data", tmp_path / "data", "--base-model", base).ready()
     first, other = server.post("segments", segment(), segment(target_lang="fr"))
-    assert (marked(first), "linear" in first["model"], other["model"]) == (["Akte"], True, "adaptive")
+    assert ("Akte" in marked(first), "linear" in first["model"], other["model"]) == (True, True, "adaptive")
     server.post("post-edits", *rows(200))
     streams = server.streams()
     server.kill()

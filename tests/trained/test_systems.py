@@ -79,7 +79,7 @@ def test_an_interrupted_training_ends_with_the_same_weights(job, tmp_path):
 def test_the_round_trip_adds_training_data(job, tmp_path, caplog):
     (tmp_path / "text").write_text("\n".join(row.post_edit for row in rows(100, seed=5)), "utf-8")
     with caplog.at_level("INFO", "liveqe"):
-        train("ape", with_options(job, tmp_path / "ape", epochs=2, monolingual=str(tmp_path / "text")))
+        train("ape", with_options(job, tmp_path / "ape", epochs=20, monolingual=str(tmp_path / "text")))
     (kept,) = (record.args for record in caplog.records if "round-trip triples" in record.msg)
     assert 0 < kept[0] < kept[1] == 100
 

@@ -9,7 +9,7 @@ from typer import Option
 
 from liveqe.events import PostEdit, Prediction, Segment
 from liveqe_services.cli.settings import ServerOptions
-from liveqe_services.cli.terminal import print_streams, progress, run
+from liveqe_services.cli.terminal import print_streams, progress, run, writing
 
 if TYPE_CHECKING:
     from liveqe_services.worker.gateway import Gateway
@@ -22,8 +22,15 @@ def demo(
     rows: Annotated[int, Option(min=1, help="How many segments to simulate.")] = 600,
     serve: Annotated[bool, Option("--serve", help="Then open the live page, and go on simulating.")] = False,
     listen: Annotated[str, Option(help="HOST:PORT of that page, on loopback.")] = ServerOptions.listen,
+    log: Annotated[Path | None, Option(help="Only write the sample, as a log for other commands.")] = None,
 ) -> None:
     """Run the whole loop on simulated editors, in a temporary data folder."""
+    from liveqe.simulation.sample import sample
+
+    with writing(log) as file:
+        if file:
+            file.write(msgspec.json.Encoder().encode_lines(sample(rows)))
+            return
     from liveqe.simulation.warm_up import warm_up
 
     print("This demo is simulated: a made-up MT engine with set faults, and three made-up editors.")

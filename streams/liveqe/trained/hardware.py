@@ -13,6 +13,7 @@ BF16 = (
     if DEVICE.type == "cuda"
     else bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 )
+INT8 = DEVICE.type == "cpu" and bool(torch.cpu.get_capabilities().get("avx2"))
 
 
 def mixed_precision() -> torch.autocast:

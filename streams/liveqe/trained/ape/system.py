@@ -22,7 +22,7 @@ from liveqe.trained.measures import all_bad, best_threshold
 from liveqe.trained.samples import Sample, Scores
 
 NAMES = ("from-source", "from-mt")
-EPOCHS = (2, 1)
+EPOCHS = 1
 MAX_OVERSAMPLING = 20  # of the real triples against the round-trip ones
 SHARES, PENALTIES = (1.0, 0.85, 0.7, 0.55), (0.0, 0.5, 1.0, 1.5, 2.0, 3.0)
 TUNING_ROWS = 500
@@ -82,13 +82,13 @@ class Ape:
         if not triples:
             raise InvalidInput("`ape` learns from post-edits, and these rows have only tags")
         if job.options.monolingual:
-            made = round_trip(job, triples, job.options.epochs or EPOCHS[0])
+            made = round_trip(job, triples, job.options.epochs or EPOCHS)
             triples = made + triples * max(1, min(MAX_OVERSAMPLING, len(made) // len(triples)))
         for side, name in enumerate(NAMES):
             translator = Translator(job.options.seq2seq)
             translator.prompt_for(*job.shards[0][1:])
             pairs = [(triple[side], triple[2]) for triple in triples]
-            translator.fit(job, name, pairs, job.options.epochs or EPOCHS[side])
+            translator.fit(job, name, pairs, job.options.epochs or EPOCHS)
             translator.save(job.folder / name)
         (job.folder / WEIGHTS).write_bytes(msgspec.json.encode(_tuned(job)))
 

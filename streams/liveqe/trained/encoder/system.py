@@ -12,7 +12,8 @@ from liveqe.trained import pretrained
 from liveqe.trained.descent import Plan, descend
 from liveqe.trained.encoder.network import Network
 from liveqe.trained.encoder.pieces import cut
-from liveqe.trained.hardware import BF16, in_buckets
+from liveqe.trained.encoder.quantised import quantise
+from liveqe.trained.hardware import BF16, INT8, in_buckets
 from liveqe.trained.job import Job
 from liveqe.trained.samples import Sample, Scores
 
@@ -30,7 +31,9 @@ class Encoder:
 
     def __init__(self, folder: Path) -> None:
         encoder, self._tokeniser = pretrained.load(AutoModel, folder)
-        self._network = Network(encoder.to(torch.bfloat16) if BF16 else encoder)
+        self._network = Network(
+            encoder.to(torch.bfloat16) if BF16 else quantise(encoder) if INT8 else encoder
+        )
         self._network.heads.load_state_dict(load_file(folder / HEADS))
 
     def score(self, samples: Sequence[Sample]) -> list[Scores]:

@@ -1,0 +1,13 @@
+"""Runs all the benchmarks, each in a process of its own. `trained` takes hours, and goes last."""
+
+import subprocess
+import sys
+
+NAMES = (
+    *("labels", "accuracy", "decisions", "adaptation", "ablation", "experiments"),
+    *("replay_speed", "readers", "interfaces", "service", "trained"),
+)
+
+for name in NAMES:
+    print(f"\n## {name}", flush=True)
+    subprocess.run([sys.executable, "-m", f"benchmarks.{name}"], check=True)
