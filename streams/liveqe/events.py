@@ -52,7 +52,7 @@ class PostEdit(_Described, kw_only=True):
     prediction_id: Name | None = None
     revision: Annotated[int, msgspec.Meta(ge=0, le=2**63 - 1)] | None = None
     reviewed: bool = True
-    seconds: Annotated[float, msgspec.Meta(ge=0)] | None = None
+    seconds: Annotated[float, msgspec.Meta(ge=0, le=1e12)] | None = None
 
     def segment(self) -> Segment:
         """The segment that this post-edit carries."""

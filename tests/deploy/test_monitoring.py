@@ -44,7 +44,7 @@ def test_every_panel_has_data_from_a_real_worker(serve, cluster, needs, tmp_path
                 assert found, expression
                 assert all(math.isfinite(value) for _, value in found), expression
         rules = yaml.safe_load((ROOT / "deploy/prometheus/alerts.yml").read_text())["groups"][0]["rules"]
-        for name in re.findall(r"liveqe_\w+", " ".join(rule["expr"] for rule in rules)):
+        for name in re.findall(r"(?<!:)liveqe_\w+", " ".join(rule["expr"] for rule in rules)):
             assert prometheus.query(name), name
     finally:
         prometheus.kill()

@@ -53,6 +53,7 @@ SAVED = {
         [["Jobs of 2026"], [], HEADER, *([*c[:-1], c[-1].replace(".", ",")] for c in CELLS), [""] * 6],
         delimiter=";",
     ),
+    "frame.csv": delimited([HEADER, *([f"{c[0]}.0", *c[1:]] for c in CELLS)]),
     "tabs.tsv": delimited([HEADER, *CELLS], delimiter="\t"),
     "spelled.csv": delimited(
         [["ID", " Source (en-US)", "Machine Translation", "Target", "Linguist", "Editing time"], *CELLS],

@@ -3,6 +3,7 @@ import pytest
 
 from liveqe import codec
 from liveqe.engine.engine import Engine
+from liveqe.online.decisions import policy_for
 from liveqe.settings import Override, Policy, Settings
 from liveqe.simulation.replay import replay
 from tests.support.events import changed, post_edit, rows, segment
@@ -135,7 +136,8 @@ class TestDecisions:
         assert "accept" in decisions(tenant="a")
         assert "accept" not in decisions(tenant="a", domain="other")
         assert "accept" in decisions(tenant="b", domain="other")
-        assert "light_edit" not in decisions(tenant="a", domain="other", target_lang="de-CH")
+        limits = [policy_for(settings, "a", "en", tag, None).full_edit_above for tag in ("de_ch", "de")]
+        assert limits == [0, 0.3]
 
     def test_a_flag_bars_acceptance_until_an_editor_approves_that_pair(self):
         engine = trained([changed(row, post_edit=row.mt) for row in rows(300)])

@@ -200,8 +200,9 @@ def test_old_chunks_are_collected_and_a_damaged_checkpoint_falls_back(serve, clu
     ).ready()
     produce(cluster, "checkpoints", [b"left by a crash"], key=b"orphan", partition=1)
     for start in range(0, 100, 20):
+        before = set(live()[0])
         worker.post("post-edits", *rows(100)[start : start + 20])
-        wait_for(lambda: worker.metric("liveqe_checkpoint_age_seconds")[0][1] < 0.2, "a checkpoint")
+        wait_for(lambda old=before: any(partition == 0 for partition, _ in set(live()[0]) - old), "a head")
     streams = worker.streams()
     assert worker.end() == 0
     keys, latest = live()

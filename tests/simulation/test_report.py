@@ -24,7 +24,7 @@ def test_the_headline_follows_from_the_rows(tmp_path):
     ]
     figures, out = report(tmp_path, log, "--word-rate", 0.05, "--max-seconds-per-word", 0)
     saved = [
-        (len(re.findall(r"\w+", row.source)), min(30, row.seconds), line["hter"] > 0.1)
+        (len(re.sub(r"</?b>|\{0\}", "", row.source).split()), min(30, row.seconds), line["hter"] > 0.1)
         for row, line in zip(log, out, strict=True)
         if row.origin == "mt" and line["prediction"]["decision"] == "accept"
     ]

@@ -30,6 +30,6 @@ def read_jsonl(path: Path, reading: Reading) -> Found:
             if others := renamed(tuple(fields)):
                 fields |= {field: fields[key] for field, key in others}
             for name in _NAMES:
-                if type(fields.get(name)) is int:
-                    fields[name] = str(fields[name])
+                if type(fields.get(name)) in (int, float):
+                    fields[name] = str(fields[name]).removesuffix(".0")
             yield number, fields

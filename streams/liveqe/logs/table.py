@@ -40,7 +40,7 @@ def read_table(path: Path, rows: Iterator[tuple[int | str, Cells | Skipped]], re
     assert not isinstance(header, Skipped)
     places = _places(path, header, reading)
     texts = [(field, places.pop(field)) for field in ("source", "mt")]
-    others = [(field, place, _VALUES.get(field, str.strip)) for field, place in places.items()]
+    others = [(field, place, _VALUES.get(field, _name)) for field, place in places.items()]
     for line, cells in rows:
         if isinstance(cells, Skipped):
             yield line, cells
@@ -91,6 +91,12 @@ def _number(cell: str) -> float | str:
 
 def _unless_missing(cell: str) -> str:
     return "" if cell.strip().lower() in _NO_VALUE else cell.strip()
+
+
+def _name(cell: str) -> str:
+    """Data frames write the id 12 as 12.0 once its column has a gap."""
+    name = cell.strip()
+    return name[:-2] if name.endswith(".0") and name[:-2].isdigit() else name
 
 
 _VALUES: dict[str, Callable[[str], Any]] = {

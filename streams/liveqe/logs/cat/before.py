@@ -2,45 +2,54 @@
 
 import re
 import sqlite3
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from hashlib import blake2b
 
 import msgspec
 
-from liveqe.engine.names import digest
 from liveqe.logs.cat.unit import Suggestion, Unit
 
 _TAG = re.compile(r"</?\w+(?: id=\"[^\"]*\")?/?>")
-_UPSERT = "INSERT INTO mt VALUES (?, ?) ON CONFLICT DO UPDATE SET value = NULL WHERE value != excluded.value"
+_COLUMNS = ("source", "language", "id", "document")
+_QUERIES = {
+    count: "SELECT min(value), max(value) FROM mt WHERE " + " AND ".join(f"{c} = ?" for c in _COLUMNS[:count])
+    for count in (1, 3, 4)
+}
+_encode, _decode = msgspec.msgpack.Encoder().encode, msgspec.msgpack.Decoder(Suggestion).decode
+
+Key = tuple[bytes, str, str, str]
 
 
-def _keys(unit: Unit) -> list[bytes]:
-    """From the closest match to the loosest. Each holds the source, since ids restart and change."""
-    source, tag = (
-        " ".join(_TAG.sub("", unit.source).split()),
-        (unit.target_lang or "").lower().replace("_", "-"),
-    )
-    return [
-        digest(12, source, tag, unit.id, unit.document),
-        digest(12, source, tag, unit.id),
-        digest(12, source, tag.partition("-")[0]),
-    ]
+def _key(unit: Unit) -> Key:
+    """The source comes first, since ids restart and change."""
+    tag = (unit.target_lang or "").lower().replace("_", "-")
+    source = " ".join([tag.partition("-")[0], *_TAG.sub("", unit.source).split()])
+    return blake2b(source.encode(), digest_size=12).digest(), tag, unit.id, unit.document or ""
+
+
+def _rows(units: Iterable[Unit]) -> Iterator[tuple[bytes | str, ...]]:
+    for unit in units:
+        if suggestion := unit.filled() or unit.suggestion():
+            yield *_key(unit), _encode(suggestion)
 
 
 class Before:
     """On disk, in SQLite's private temporary file."""
 
     def __init__(self, units: Iterable[Unit]) -> None:
-        self._db = sqlite3.connect("")
-        self._db.execute("CREATE TABLE mt (key BLOB PRIMARY KEY, value BLOB) WITHOUT ROWID")
-        for unit in units:
-            filled = Suggestion(unit.target, unit.filled_from or "mt", engine=unit.engine)
-            if suggestion := filled if unit.target.strip() else unit.suggestion():
-                value = msgspec.msgpack.encode(suggestion)
-                self._db.executemany(_UPSERT, [(key, value) for key in _keys(unit)])
+        db = sqlite3.connect("")
+        db.execute("PRAGMA cache_size = -32000")
+        db.execute(f"CREATE TABLE mt ({', '.join(_COLUMNS)}, value)")
+        db.executemany("INSERT INTO mt VALUES (?, ?, ?, ?, ?)", _rows(units))
+        db.execute(f"CREATE INDEX keys ON mt ({', '.join(_COLUMNS)})")
+        self._values = lru_cache(4096)(lambda *key: db.execute(_QUERIES[len(key)], key).fetchone())
 
     def suggestion(self, unit: Unit) -> Suggestion | None:
-        """None if no unit fits, or several with different MT."""
-        for key in _keys(unit):
-            if found := self._db.execute("SELECT value FROM mt WHERE key = ?", (key,)).fetchone():
-                return found[0] and msgspec.msgpack.decode(found[0], type=Suggestion)
+        """The id, and then the document, choose among units with one source and different MT."""
+        key = _key(unit)
+        for count in _QUERIES:
+            first, last = self._values(*key[:count])
+            if first == last:
+                return first and _decode(first)
         return None

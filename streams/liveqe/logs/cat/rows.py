@@ -14,8 +14,8 @@ def read_cat(path: Path, reading: Reading, before: Before | None, segments: bool
     """Where only `segments` are wanted, the target of a unit with no suggestion is its MT."""
     for unit in read_units(path):
         suggestion = before.suggestion(unit) if before else unit.suggestion()
-        if segments and not before and not suggestion and unit.target.strip():
-            suggestion = Suggestion(unit.target, unit.filled_from or "mt", engine=unit.engine)
+        if segments and not before and not suggestion:
+            suggestion = unit.filled()
         if unit.locked:
             yield unit.line, Skipped("locked")
         elif not unit.source.strip():
@@ -30,9 +30,7 @@ def read_cat(path: Path, reading: Reading, before: Before | None, segments: bool
 
 
 def _fields(unit: Unit, suggestion: Suggestion, reading: Reading) -> Fields:
-    """Where a file records no confirmation, a changed text shows an editor's work, and the same text
-    does not.
-    """
+    """Where a file records no confirmation, only a changed text shows an editor's work."""
     fields = {name: value for name in _COPIED if (value := getattr(unit, name)) is not None}
     fields.update(segment_id=unit.id, mt=suggestion.text, origin=suggestion.origin, engine=suggestion.engine)
     confirmed = unit.confirmed

@@ -39,10 +39,13 @@ class Unit(msgspec.Struct, kw_only=True):
     timestamp: float | str | None = None
     seconds: float | None = None
 
+    def filled(self) -> Suggestion | None:
+        """The target, in a file that nobody has post-edited yet."""
+        origin = self.filled_from or "mt"
+        return Suggestion(self.target, origin, engine=self.engine) if self.target.strip() else None
+
     def suggestion(self) -> Suggestion | None:
-        """What the editor started from: the best of the kind that filled the target, which by default
-        is MT.
-        """
+        """What the editor started from: the best of the kind that filled the target, by default MT."""
         given = (each for each in self.suggestions if each.text.strip())
         return max(
             given, key=lambda each: (each.origin == (self.filled_from or "mt"), each.quality), default=None

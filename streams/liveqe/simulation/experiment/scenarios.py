@@ -45,9 +45,9 @@ def scenarios(instances: Sequence[Instance], shuffles: int, seed: int) -> list[S
 def _same_distribution(instances: Sequence[Instance], shuffles: int, seed: int) -> Iterator[Scenario]:
     test = min(TEST_SIZE, len(instances) * 2 // 5)
     orders = [tuple(Random(f"{seed} {n}").sample(instances, len(instances))) for n in range(shuffles)]
-    for size in (
-        sorted({min(size, len(instances) - test) for size in TRAINING_SIZES}) if test >= MIN_ROWS else ()
-    ):
+    if not orders or test < MIN_ROWS:
+        return
+    for size in sorted({min(size, len(instances) - test) for size in TRAINING_SIZES}):
         splits = [
             (Part(f"{size:,}", order[test : test + size]), Part(f"{test:,}", order[:test]))
             for order in orders
