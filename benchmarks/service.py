@@ -83,9 +83,7 @@ async def _latencies(cluster, rows, rate, post_edits):
 
 
 def latency(cluster, rows, rate, post_edits=True):
-    """Milliseconds from the producer's call to the consumer's receipt: of all, and in the second after
-    a snapshot.
-    """
+    """From the producer's call to the consumer's receipt: of all, and while a checkpoint is written."""
     times, delays = uvloop.run(_latencies(cluster, rows, rate, post_edits)).T
     ends = [
         r.timestamp / 1_000
@@ -112,6 +110,8 @@ def rate_and_latency(folder, broker):
         row("Rows per CPU-second", f"{rate:,.0f}, or {rate / plain:.1f} times the plain loop's {plain:.0f}")
         again = [changed(r, segment_id=f"again-{r.segment_id}") for r in rows]
         row("Latency at half of that, median / p99", latency(cluster, again, rate / 2))
+        few = [changed(r, document="few") for r in rows[:5_000]]
+        row("Latency at a quarter", latency(cluster, few, rate / 4))
         row(
             "Latency at 50 rows a second",
             latency(cluster, [changed(r, document="slow") for r in rows[:500]], 50),
@@ -119,7 +119,7 @@ def rate_and_latency(folder, broker):
         assert server.end() == 0
         for name in ("segments", "post-edits", "journal", "predictions", "labels"):
             size = sum(f.stat().st_size for f in (folder / "log").glob(f"{cluster.topic(name)}-*/*.log"))
-            row(f"Bytes a row in `{name}`", f"{size / (2 * len(rows) + 500):,.0f}")
+            row(f"Bytes a row in `{name}`", f"{size / (2 * len(rows) + 5_500):,.0f}")
 
 
 def failover(folder, broker):

@@ -125,7 +125,7 @@ def streams():
     for pair in ("en-de", "ro-en"):
         train, dev, test = (data() / "mlqe-pe" / pair / part for part in ("train", "dev", "test20"))
         options = "--pair", pair, "--tokenized"
-        model = trained("encoder", pair, train, dev, *options, *MINILM)
+        model = trained("encoder", pair, train, dev, *options, *MINILM, "--epochs", "1")
         beside_adaptive(f"MLQE-PE {pair}, MiniLM", model, train, test, *options)
 
 

@@ -51,9 +51,7 @@ class Member:
             await self._app.stop()
 
     async def _take_in(self) -> None:
-        """A fetched batch is always journalled, even across a rebalance: the engine drops repeats, but
-        not gaps.
-        """
+        """A fetched batch is journalled even across a rebalance: the engine drops repeats, not gaps."""
         metrics, base = self._worker.metrics, self._worker.base
         while True:
             with self._worker.watchdog.watching("intake"):

@@ -113,9 +113,7 @@ class Checkpoints:
         self._manifest = manifest
 
     async def collect(self) -> None:
-        """Deletes all but the newest heads, and the chunks that none of those has needed for the grace
-        period.
-        """
+        """Deletes all but the newest heads, and the chunks that none has needed for the grace period."""
         now, grace = time.time(), self._backend.grace
         if not self._scanned and now - self._started >= grace:
             self._written, self._scanned = await self._store.chunks() | self._written, True

@@ -21,9 +21,7 @@ DRAIN_SECONDS = 20
 
 @dataclass(frozen=True)
 class Timing:
-    """`checkpoint_events` counts over all of a worker's partitions, so it bounds what a successor must
-    replay.
-    """
+    """`checkpoint_events` counts over all of a worker's partitions, which bounds a successor's replay."""
 
     checkpoint_events: int
     checkpoint_seconds: float
@@ -53,9 +51,7 @@ class Worker:
         return self._group.create_task(work)
 
     def assign(self, published: Mapping[int, int]) -> None:
-        """Takes on these partitions, each with the offset that its outputs have reached, and drops the
-        others.
-        """
+        """Serves just these partitions, each with the offset that its outputs have reached."""
         for number in self.owners.keys() - published.keys():
             del self.owners[number]
             self._tasks.pop(number).cancel()

@@ -68,8 +68,9 @@ class Ledger:
         return found and found[0]
 
     def scan(self, column: Literal["key", "alias"], prefix: bytes) -> Iterator[tuple[int, bytes, bytes]]:
-        """The age rank, key and value of the rows with a prefix of GROUP_BYTES or more: new ones, then
-        by falling key.
+        """The age rank, key and value of the rows with a prefix: new ones, then by falling key.
+
+        The prefix has GROUP_BYTES or more.
         """
         for row in () if self._groups else self._new.values():
             self._group(row)

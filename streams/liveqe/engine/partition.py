@@ -1,6 +1,4 @@
-"""An engine as a function of one journal partition: it applies records, and its state can be taken and
-restored.
-"""
+"""An engine as a function of one journal partition, whose state can be taken and restored."""
 
 import io
 import sqlite3

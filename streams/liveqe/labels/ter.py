@@ -13,9 +13,7 @@ TAGS = ("OK", "BAD")
 
 
 class Ter(msgspec.Struct):
-    """`tags` has an entry for each word of the MT, and `gaps` one for each place before, between and
-    after.
-    """
+    """`tags` has an entry for each word of the MT, and `gaps` one for each place around them."""
 
     hter: float
     edits: int

@@ -108,9 +108,8 @@ class Log(Generic[Kind]):
             self._complete(fields, number)
             event = checked(msgspec.convert(fields, self._kind, strict=False))
             for name in _TEXTS:
-                if (
-                    len(text := getattr(event, name, None) or "") > MAX_TOKENS
-                ):  # a shorter one is within limits
+                text = getattr(event, name, None) or ""
+                if len(text) > MAX_TOKENS:  # a shorter one is within limits
                     tokenize(text, self._reading.tokenized)
         except (InvalidInput, msgspec.ValidationError) as error:
             return bad(error)

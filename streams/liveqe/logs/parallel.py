@@ -1,6 +1,4 @@
-"""WMT's parallel files: PREFIX.src, PREFIX.mt and, where they exist, PREFIX.pe, .tags, .hter and
-.features17.
-"""
+"""WMT's parallel files: PREFIX.src and .mt, with .pe, .tags, .hter and .features17 if they exist."""
 
 from pathlib import Path
 

@@ -27,10 +27,8 @@ def train(name: str, job: Job) -> Model:
         raise InvalidInput(
             f"`{name}` has {len(job.train)} rows to learn from; it needs {MIN_ROWS}, and dev words"
         )
-    card, work = (
-        _card(name, {key: getattr(job.options, key) for key in system.USES}, job),
-        job.folder / UNFINISHED,
-    )
+    card = _card(name, {key: getattr(job.options, key) for key in system.USES}, job)
+    work = job.folder / UNFINISHED
     started = next((folder for folder in (job.folder, work) if (folder / CARD).exists()), None)
     if read_card(started).name != card.name if started else any(job.folder.glob("*")):
         raise InvalidInput(

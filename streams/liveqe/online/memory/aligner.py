@@ -1,5 +1,4 @@
-"""An online word aligner: a hidden Markov model over words and their stems, trained by one EM step a
-sentence.
+"""An online word aligner: a hidden Markov model over words and stems, trained by one EM step a sentence.
 
 Each target word sees a band of source words around the diagonal, which in most sentences is all of them.
 """

@@ -24,9 +24,7 @@ def _forms(tokens: Array) -> Array:
 
 @kernel
 def _agreement(mt: Array, other: Array) -> tuple[float, Array, Array]:
-    """The edit rate to another sentence, each word's partner there if it is the same word, and how it
-    fares.
-    """
+    """The edit rate to another sentence, each word's equal partner there, and how it fares."""
     edits, partner, missing = align(mt, other)
     rows = np.zeros((len(mt) + 1, 4), np.float32)
     for j in range(len(mt)):
@@ -58,9 +56,7 @@ def against_reference(mt: Array, reference: Array) -> Array:
 def against_neighbours(
     mt: Array, ring: Array, places: Array, similarity: Array, contexts: Array
 ) -> tuple[Array, Array, bool]:
-    """Features of each word and of the sentence, and whether an editor has delivered this very
-    translation.
-    """
+    """Features of each word and of the sentence, and whether an editor has delivered this very text."""
     forms, rows = _forms(mt), np.zeros((len(mt) + 1, 2 * VOTES), np.float32)
     summary, approved = np.zeros(SUMMARY, np.float32), False
     total = best = nearest = mean_rate = mean_hter = gain = exact = own = 0.0

@@ -37,9 +37,7 @@ def _keys(tokens: Array) -> Array:
 
 @kernel
 def read_ngrams(table: Array, tokens: Array) -> Array:
-    """Row i + 1 is about word i: the counts of the n-grams that end there, then its negative log
-    probability.
-    """
+    """Row i + 1 is about word i: the counts of the n-grams that end there, then its surprise."""
     counts = read(table, _keys(tokens))
     rows = np.zeros((len(tokens) + 2, ORDER + 1), np.float32)
     words = counts[0, 0] / 2 * SENTENCE_LENGTH  # each sentence has two edges

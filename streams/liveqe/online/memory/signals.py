@@ -19,9 +19,7 @@ def put(row: Array, start: int, values: tuple[float, ...]) -> int:
 
 @kernel
 def fluency(counts: Array) -> Array:
-    """From `read_ngrams`: the counts of all n-grams that hold the word, and the surprise at it and
-    after it.
-    """
+    """From `read_ngrams`: the counts of the n-grams that hold the word, and the surprise at and after it."""
     order, words = counts.shape[1] - 1, len(counts) - 2
     rows = np.zeros((words + 1, order * (order + 1) // 2 + 4), np.float32)
     for j in range(words + 1):

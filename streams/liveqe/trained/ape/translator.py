@@ -20,7 +20,6 @@ Words = list[str]
 BATCH_PIECES = 1_100
 RATES = {"t5": 1e-3, "mt5": 1e-3}  # by architecture; these have far larger weights than the rest
 RATE = 1e-4
-FORCED = 4  # the columns of `forced`
 IGNORED = -100
 
 
@@ -70,9 +69,10 @@ class Translator:
         descend(job, Plan(name, epochs, self._sizes(pairs), BATCH_PIECES), optimiser, loss)
 
     def forced(self, pairs: Sequence[tuple[Words, Words]]) -> list[Array]:
-        """For each word of the output, and its end: the log probability of its first piece and of all
-        of them,
-        and how far below the model's own choice its first piece and its worst piece are.
+        """Four columns for each word of the output, and its end.
+
+        They are the log probability of its first piece and of all of them, and how far below the model's
+        own choice its first piece and its worst piece are.
         """
 
         def run(batch: list[tuple[Words, Words]]) -> list[Array]:

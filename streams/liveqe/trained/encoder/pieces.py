@@ -15,8 +15,7 @@ OVERLAP = 16  # pieces of context on each side of a window's own part
 
 
 class Pieces(NamedTuple):
-    """The outputs at `kept` of each window, joined, are those of the opening mark, the MT and the
-    closing mark.
+    """The outputs at `kept` of each window, joined, are those of the MT between its two marks.
 
     Among them, word j has the pieces from `starts[j]` up to `stops[j]`.
     """
