@@ -264,11 +264,9 @@ def test_faults_lose_nothing(java, tmp_path):
 
 def test_tls_and_sasl(java, needs, serve, tmp_path):
     needs("openssl", "openssl")
-    key, certificate, ports = (
-        tmp_path / "key.pem",
-        tmp_path / "certificate.pem",
-        (free_port(), free_port(), free_port()),
-    )
+    key = tmp_path / "key.pem"
+    certificate = tmp_path / "certificate.pem"
+    ports = (free_port(), free_port(), free_port())
     request = "req -x509 -newkey rsa:2048 -nodes -subj /CN=broker -addext subjectAltName=IP:127.0.0.1"
     subprocess.run(
         ["openssl", *request.split(), "-keyout", key, "-out", certificate], check=True, capture_output=True

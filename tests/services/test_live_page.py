@@ -14,10 +14,8 @@ def chromium(needs):
 
 
 def test_a_post_edit_changes_the_next_prediction(serve, tmp_path):
-    server, mt = (
-        serve("--data", tmp_path / "data").ready(),
-        "😀 <img src=x onerror=alert(1)> Retten Sie den Tisch.",
-    )
+    server = serve("--data", tmp_path / "data").ready()
+    mt = "😀 <img src=x onerror=alert(1)> Retten Sie den Tisch."
     with open_page(server.url, width=360) as page:
         page.get_by_label("Machine translation").fill(mt)
         page.get_by_label("Editor").fill("<b>guest")

@@ -34,10 +34,8 @@ def test_viterbi_and_margins(seed):
 @pytest.mark.parametrize("seed", SEEDS)
 def test_a_mira_step(seed):
     rng, words, c, miss = np.random.default_rng(seed), 1 + seed % 5, (0.01, 10.0)[seed % 2], 0.8
-    rows, values = (
-        rng.integers(6, size=(words + 1, 3), dtype=np.int32),
-        rng.random((words + 1, 3), np.float32),
-    )
+    rows = rng.integers(6, size=(words + 1, 3), dtype=np.int32)
+    values = rng.random((words + 1, 3), np.float32)
     gold, mira = np.append(rng.integers(2, size=words), 0).astype(np.uint8), Mira.blank(6)
     mira.weights[:] = before = rng.normal(size=(6, 6)).astype(np.float32)
 

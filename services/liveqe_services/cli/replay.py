@@ -70,10 +70,8 @@ def replay(
             stack.enter_context(writing(path, inputs)) for path in (out, state, *(report or ()))
         )
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="liveqe-")))
-        timing, models = (
-            Timing(order.delay, order.file_order, order.time_format),
-            base.models(options.tokenized),
-        )
+        timing = Timing(order.delay, order.file_order, order.time_format)
+        models = base.models(options.tokenized)
         first = schedule(progress(earlier, "Reading"), folder / "warm-up", timing._replace(delay=0))
         main = schedule(progress(log, "Reading"), folder / "rows", timing, models)
         scope = Scope(len(main.ranks), costs.max_seconds_per_word) if report else None

@@ -10,7 +10,7 @@ import typer
 
 from liveqe.errors import InvalidInput
 from liveqe.events import PostEdit
-from liveqe_services.cli.settings import Input, KafkaOptions, Logs, Remote
+from liveqe_services.cli.settings import Input, KafkaOptions, Logs, Remote, Text
 from liveqe_services.cli.terminal import progress, run
 from liveqe_services.kafka.cluster import Cluster
 
@@ -24,6 +24,7 @@ def send(
     logs: Logs,
     kafka: KafkaOptions,
     remote: Remote,
+    text: Text,
     given: Input,
     rate: Annotated[float | None, typer.Option(min=0.001, help="Rows a second, at most.")] = None,
 ) -> None:
@@ -33,7 +34,7 @@ def send(
 
     if bool(kafka.kafka) == bool(remote.url):
         raise InvalidInput("give --kafka or --url")
-    log, cluster = Log(logs, Row, given.reading()), kafka.cluster()
+    log, cluster = Log(logs, Row, given.reading(text.tokenized)), kafka.cluster()
     rows = progress(_paced(log, rate), "Sending")
     count = _to_kafka(rows, cluster) if cluster else _to_server(rows, remote, 1 if rate else BATCH_ROWS)
     print(log.tally, file=sys.stderr)

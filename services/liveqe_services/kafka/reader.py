@@ -12,20 +12,16 @@ from liveqe_services.kafka.topics import reaching
 
 class Reader:
     def __init__(self, cluster: Cluster, name: str, partition: int, wait_ms: int = 500) -> None:
-        self._cluster, self._place, self._wait_ms = (
-            cluster,
-            TopicPartition(cluster.topic(name), partition),
-            wait_ms,
-        )
+        self._cluster = cluster
+        self._place = TopicPartition(cluster.topic(name), partition)
+        self._wait_ms = wait_ms
         self._consumer: Any = None
 
     async def bounds(self) -> tuple[int, int]:
         with reaching(self._cluster):
             consumer = await self._started()
-            first, end = (
-                await consumer.beginning_offsets([self._place]),
-                await consumer.end_offsets([self._place]),
-            )
+            first = await consumer.beginning_offsets([self._place])
+            end = await consumer.end_offsets([self._place])
         return first[self._place], end[self._place]
 
     async def fetch(self, offset: int) -> tuple[list[Any], int]:

@@ -26,12 +26,10 @@ async def read_heads(cluster: Cluster, prefix: str) -> dict[str, bytes]:
 
 class TopicStore:
     def __init__(self, cluster: Cluster, writer: Writer, partition: int) -> None:
-        self._cluster, self._writer, self._chunks, self._prefix = (
-            cluster,
-            writer,
-            partition + 1,
-            f"head/{partition}/",
-        )
+        self._cluster = cluster
+        self._writer = writer
+        self._chunks = partition + 1
+        self._prefix = f"head/{partition}/"
         self._reader = Reader(cluster, "checkpoints", self._chunks, wait_ms=10)
         self._fetched: dict[int, Any] = {}
 

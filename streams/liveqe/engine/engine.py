@@ -227,10 +227,8 @@ class Engine:
                 edit.revision,
             )
             if segment.origin != "locked":
-                example, (edits, _) = (
-                    self._example(kept, edit.user, taught.domain),
-                    self.analysis.edits(segment.mt, edit.post_edit),
-                )
+                example = self._example(kept, edit.user, taught.domain)
+                edits, _ = self.analysis.edits(segment.mt, edit.post_edit)
                 self._shard(segment).learn(taught, example, edits)
         elif edit.revision is None or edit.revision >= (taught.revision or 0):
             if edit.post_edit != taught.post_edit:

@@ -44,11 +44,9 @@ class Shard(msgspec.Struct):
     ) -> tuple[Prediction, Kept]:
         """Changes nothing. `found` has the segment's flags."""
         estimate = self.model.predict(example)
-        learners, detail, verdict = (
-            [round(hter * SCALE) / SCALE for hter in estimate.learners],
-            estimate.detail,
-            None,
-        )
+        learners = [round(hter * SCALE) / SCALE for hter in estimate.learners]
+        detail = estimate.detail
+        verdict = None
         prediction = Prediction(
             **identity_of(segment),
             prediction_id=prediction_id,
@@ -70,10 +68,8 @@ class Shard(msgspec.Struct):
             if verdict.audit:
                 found.append("audit")
             low, high = detail.interval
-            prediction.decision, prediction.interval = (
-                verdict.decision,
-                (floor(low * SCALE) / SCALE, ceil(high * SCALE) / SCALE),
-            )
+            prediction.decision = verdict.decision
+            prediction.interval = (floor(low * SCALE) / SCALE, ceil(high * SCALE) / SCALE)
             prediction.p_no_edit = round(detail.cdf.item(0) * SCALE) / SCALE
             prediction.words, prediction.gaps = _words(segment.mt, example, detail)
         if segment.metadata is not None:

@@ -87,10 +87,8 @@ class Adaptive(msgspec.Struct, tag="adaptive"):
                 self._learn_blend(example.base, reading.blended, edits)
             assert reading.estimate.detail
             low, high = reading.estimate.detail.interval
-            self.tag_threshold, self.level = (
-                threshold,
-                next_level(self.level, low <= hter <= high, self.learned),
-            )
+            self.tag_threshold = threshold
+            self.level = next_level(self.level, low <= hter <= high, self.learned)
         else:
             self._make_room(example, edits)
             learn_habits(self.memory.habits, reading.work[0], hter, False)
@@ -143,10 +141,8 @@ class Adaptive(msgspec.Struct, tag="adaptive"):
             if example.base:
                 habit = float(work[2][USER_HTER])
                 blended = self._blend(example.base).predict(example.base, work[-1][0], cdf, approved, habit)
-                cdf, summary = (
-                    blended.cdf,
-                    shared.summary_of(blended.p, blended.cdf, summary[1][2], self.level),
-                )
+                cdf = blended.cdf
+                summary = shared.summary_of(blended.p, blended.cdf, summary[1][2], self.level)
             p_bad, x, median, (low, high) = summary
             learners = self.editors.experts(user, domain).predict(x, median)
             interval = min(low, learners[0]), max(high, learners[0])

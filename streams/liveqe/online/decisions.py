@@ -66,11 +66,9 @@ def _threshold(evidence: Array, risk: float) -> float:
     """The highest `p_over` up to which the risk is held, judged by the post-edits and the model together."""
     seen = over = squares = expected = threshold = 0.0
     for k in range(BINS):
-        seen, over, squares = (
-            seen + evidence[SEEN, k],
-            over + evidence[OVER, k],
-            squares + evidence[SQUARES, k],
-        )
+        seen += evidence[SEEN, k]
+        over += evidence[OVER, k]
+        squares += evidence[SQUARES, k]
         expected += evidence[SEEN, k] * (k + 0.5) / BINS
         samples = seen * seen / squares if evidence[SEEN, k] > 0 else 0.0  # the effective number
         if samples >= MIN_SAMPLES:
@@ -121,10 +119,8 @@ class Gate(msgspec.Struct):
 
     def revise(self, verdict: Verdict, old: float, new: float) -> None:
         if verdict.p_over is not None:
-            cell, change = (
-                self.evidence[:, _bin(verdict.p_over)],
-                (new > verdict.max_hter) - (old > verdict.max_hter),
-            )
+            cell = self.evidence[:, _bin(verdict.p_over)]
+            change = (new > verdict.max_hter) - (old > verdict.max_hter)
             cell[OVER] = min(cell[SEEN], max(0.0, cell[OVER] + self.weight(verdict) * change))
 
 

@@ -43,11 +43,9 @@ def summarise(p: Array, quest: Array) -> Array:
         lowest = untouched = 1.0
         for j in range(count):
             mean, squares = mean + p[j, target] / count, squares + p[j, target] ** 2 / count
-            highest, lowest, untouched = (
-                max(highest, p[j, target]),
-                min(lowest, p[j, target]),
-                untouched * (1 - p[j, target]),
-            )
+            highest = max(highest, p[j, target])
+            lowest = min(lowest, p[j, target])
+            untouched *= 1 - p[j, target]
         spread = np.sqrt(max(0.0, squares - mean * mean))
         put(
             row[0],

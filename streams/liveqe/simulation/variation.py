@@ -43,11 +43,9 @@ class Platform:
         self.domains = draw(1, 1, 3)
         self.repeats, self.near_repeats = draw(0, 0.02, 0.05, 0.5, 0.9), draw(0, 0.1, 0.3, 0.5)
         self.other_mt = draw(0, 0.1, 0.9)
-        self.quirks, self.synonyms, self.references = (
-            draw(0, 0.02, 0.06),
-            draw(0, 0.1, 0.2, 0.3),
-            draw(0, 0, 0, 0.8),
-        )
+        self.quirks = draw(0, 0.02, 0.06)
+        self.synonyms = draw(0, 0.1, 0.2, 0.3)
+        self.references = draw(0, 0, 0, 0.8)
         self.disagreement = draw(0, 0.2, 0.5)
         self.drift = draw(0, 0, 0.005)
 
@@ -57,11 +55,9 @@ class Platform:
         past: list[tuple[Sentence, Sentence, str, str]] = []
         for n, _ in enumerate(self.sentences):
             if n % 10 == 0:
-                user, usual, mood = (
-                    rng.choice(list(self.diligence)),
-                    f"domain {rng.randrange(self.domains)}",
-                    rng.gauss(0, 0.1),
-                )
+                user = rng.choice(list(self.diligence))
+                usual = f"domain {rng.randrange(self.domains)}"
+                mood = rng.gauss(0, 0.1)
             engine, domain = rng.choice(list(self.quality)), usual
             if self.domains == 1 and len(self.diligence) < 10:
                 user, mood = rng.choice(list(self.diligence)), 0

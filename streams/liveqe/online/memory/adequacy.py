@@ -35,11 +35,9 @@ def _translation(
     """How well the word and its source word go together, as words or as stems."""
     seen, pairs, posterior = alignment[0][level], alignment[1][level], alignment[2]
     words, first, column = len(source), PLACEMENT + level * PER_LEVEL, LEVELS[level]
-    per_source, found, likeliest = (
-        np.empty(words + 1, np.float32),
-        np.zeros(words + 1, np.float32),
-        np.zeros(words + 1, np.float32),
-    )
+    per_source = np.empty(words + 1, np.float32)
+    found = np.zeros(words + 1, np.float32)
+    likeliest = np.zeros(words + 1, np.float32)
     for i in range(words):
         per_source[i] = ONE / (seen[i] + ONE)
     for j in range(len(mt)):
@@ -84,10 +82,8 @@ def _translation(
 def adequacy(source: Array, mt: Array, source_ngrams: Array, alignment: Alignment) -> tuple[Array, Array]:
     """The features, and the source word that each word is aligned to."""
     posterior, words = alignment[2], len(source)
-    rows, aligned = (
-        np.zeros((len(mt) + 1, PLACEMENT + 2 * PER_LEVEL), np.float32),
-        np.full(len(mt) + 1, words),
-    )
+    rows = np.zeros((len(mt) + 1, PLACEMENT + 2 * PER_LEVEL), np.float32)
+    aligned = np.full(len(mt) + 1, words)
     covered = np.zeros(words + 1)
     for j in range(len(mt) if words else 0):
         start, best, alike = band_start(words, len(mt), j), 0, 0.0

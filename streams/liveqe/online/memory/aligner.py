@@ -63,12 +63,10 @@ def _pass(emission: Array, messages: Array, around: Array, words: int, direction
     for step in range(count):
         j = step if direction > 0 else count - 1 - step
         start, total, message = band_start(words, count, j) + 2, np.float32(1e-30), messages[j]
-        here, behind, ahead, far = (
-            around[start:],
-            around[start - direction :],
-            around[start + direction :],
-            around[start - 2 * direction :],
-        )
+        here = around[start:]
+        behind = around[start - direction :]
+        ahead = around[start + direction :]
+        far = around[start - 2 * direction :]
         for k in range(width):
             message[k] = (
                 ANY / np.float32(width) + STAY * here[k] + NEXT * behind[k] + BACK * ahead[k] + SKIP * far[k]
@@ -85,11 +83,9 @@ def _posterior(source: Array, target: Array, seen: Array, pairs: Array) -> Array
     words, (count, width) = len(source), pairs.shape[1:]
     emission, posterior = np.empty((count, width), np.float32), np.empty((count, width), np.float32)
     forward, backward = np.empty_like(emission), np.empty_like(emission)
-    around, claimed, explained = (
-        np.empty(words + 4, np.float32),
-        np.zeros(words, np.float32),
-        np.empty(count, np.float32),
-    )
+    around = np.empty(words + 4, np.float32)
+    claimed = np.zeros(words, np.float32)
+    explained = np.empty(count, np.float32)
     weight = np.empty_like(seen)
     for level in range(2):
         for i in range(words + count):
@@ -137,10 +133,8 @@ def _posterior(source: Array, target: Array, seen: Array, pairs: Array) -> Array
 @kernel
 def _align(table: Array, keys: Array, source: Array, target: Array) -> Alignment:
     counts, words = read(table, keys).ravel(), len(source) + len(target)
-    seen, pairs = (
-        counts[: 2 * words].reshape(2, words),
-        counts[2 * words :].reshape(2, len(target), min(BAND, len(source))),
-    )
+    seen = counts[: 2 * words].reshape(2, words)
+    pairs = counts[2 * words :].reshape(2, len(target), min(BAND, len(source)))
     return seen, pairs, _posterior(source, target, seen, pairs)
 
 

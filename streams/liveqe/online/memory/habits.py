@@ -46,10 +46,8 @@ def read_habits(table: Array, keys: Array) -> Array:
     for c in range(CONTEXTS):
         slow, slow_hter, slow_untouched, medium, medium_hter, fast, fast_hter = sums[c]
         prior = 1.0 if c in (SOURCE, PAIR, USER_PAIR) else 5.0
-        mean, share = (
-            (slow_hter + prior * hter) / (slow + prior),
-            (slow_untouched + prior * untouched) / (slow + prior),
-        )
+        mean = (slow_hter + prior * hter) / (slow + prior)
+        share = (slow_untouched + prior * untouched) / (slow + prior)
         recent = (medium_hter + prior * mean) / (medium + prior)
         latest = (fast_hter + recent) / (fast + 1)
         known = 2.0 * squash(min(slow, 30.0) ** 2) - (1.6 if prior > 1 else 0.0)

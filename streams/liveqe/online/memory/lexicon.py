@@ -74,10 +74,8 @@ def lexical_features(sums: Array) -> Array:
             count, share = sums[i, COUNT], np.float32(3) / (sums[i, COUNT] + np.float32(1))
             rate = np.float32(0.05) if k == WORD_KEYS else rate
             rows[j, int(k >= WORD_KEYS)] += sums[i, WEIGHT]
-            rows[j, 2 + 2 * k], rows[j, 3 + 2 * k] = (
-                (sums[i, CHANGED] - rate * count) * share,
-                2 * squash(count) - 0.5,
-            )
+            rows[j, 2 + 2 * k] = (sums[i, CHANGED] - rate * count) * share
+            rows[j, 3 + 2 * k] = 2 * squash(count) - 0.5
             if k < PHRASE_KEYS:
                 rows[j, 2 + 2 * KEYS + k] = (sums[i, LOST] - rate * count) * share
             if k < 2 or k == WORD_KEYS:  # the rest are told as differences from the word's rate

@@ -64,10 +64,8 @@ def against_neighbours(
         _, their_mt, tags, their_edit = parts(ring, places[n])
         rate, _, edited = _agreement(forms, their_edit.astype(np.int64))
         mt_rate, partner, offered = _agreement(forms, their_mt.astype(np.int64))
-        same_editor, hter = (
-            ring[places[n] + OWNER] == short(contexts[USER]),
-            ring[places[n] + HTER] / HTER_SCALE,
-        )
+        same_editor = ring[places[n] + OWNER] == short(contexts[USER])
+        hter = ring[places[n] + HTER] / HTER_SCALE
         weight = similarity[n] ** 3 * (1.2 - min(rate, mt_rate)) ** 2 * (1 + same_editor)
         for j in range(len(rows)):
             tag = tags[partner[j]] if j < len(mt) and partner[j] >= 0 else -1
@@ -93,11 +91,9 @@ def against_neighbours(
                 ),
             )
         total, nearest = total + weight, max(nearest, similarity[n] * (1 - rate))
-        mean_rate, mean_hter, gain = (
-            mean_rate + weight * (rate - 0.3),
-            mean_hter + weight * (hter - 0.25),
-            gain + weight * (rate - mt_rate),
-        )
+        mean_rate += weight * (rate - 0.3)
+        mean_hter += weight * (hter - 0.25)
+        gain += weight * (rate - mt_rate)
         exact += similarity[n] == 1
         if similarity[n] == 1 and rate == 0:
             approved, own = True, max(own, same_editor)

@@ -128,11 +128,9 @@ def remember(
     place = ring[HEAD] if ring[HEAD] + size <= len(ring) else FIRST
     record, ring[HEAD] = ring[place:], place + size
     record[MARK], record[PREVIOUS], record[HTER] = LIVE, postings[0, 1], hter * HTER_SCALE
-    record[SOURCE_KEY], record[PAIR_KEY], record[OWNER] = (
-        short(contexts[SOURCE]),
-        short(contexts[PAIR]),
-        short(contexts[USER]),
-    )
+    record[SOURCE_KEY] = short(contexts[SOURCE])
+    record[PAIR_KEY] = short(contexts[PAIR])
+    record[OWNER] = short(contexts[USER])
     record[SOURCE_WORDS], record[MT_WORDS], record[EDITED_WORDS] = len(source), len(mt), len(post_edit)
     sources, words, tags, edited = parts(ring, place)
     for i in range(len(source)):

@@ -58,10 +58,8 @@ class Full:
 
     @staticmethod
     def fit(job: Job) -> None:
-        seen, held_out = (
-            [row for row in job.train if not row.held_out],
-            [row for row in job.train if row.held_out],
-        )
+        seen = [row for row in job.train if not row.held_out]
+        held_out = [row for row in job.train if row.held_out]
         if sum(row.post_edit is not None for row in held_out) < MIN_HELD_OUT:
             raise InvalidInput("`full` needs some hundred post-edits with different sources")
         for name in ("stacked", "encoder", "ape"):

@@ -64,12 +64,10 @@ def _unigram(source: Array, mt: Array, j: int) -> tuple[int, ...]:
 
 @inner
 def _with(mt: Array, j: int, other: int) -> tuple[int, ...]:
-    word, tag, its_word, its_tag = (
-        at(mt, j, SPELLING),
-        at(mt, j, TAG),
-        at(mt, other, SPELLING),
-        at(mt, other, TAG),
-    )
+    word = at(mt, j, SPELLING)
+    tag = at(mt, j, TAG)
+    its_word = at(mt, other, SPELLING)
+    its_tag = at(mt, other, TAG)
     return mix(its_word, word), mix(its_word, tag), mix(its_tag, word), mix(its_tag, tag)
 
 

@@ -24,10 +24,8 @@ class Stacked:
 
     @staticmethod
     def fit(job: Job) -> None:
-        neural, annotated = (
-            cast(Neural, train_member("neural", job, job.train).system),
-            annotate_training(job),
-        )
+        neural = cast(Neural, train_member("neural", job, job.train).system)
+        annotated = annotate_training(job)
         unseen: dict[int, Array] = {}
         for fold in range(job.options.folds):
             places = [place for place, row in enumerate(job.train) if row.fold(job.options.folds) == fold]
