@@ -31,7 +31,10 @@ def test_the_examples_run(broker, serve, needs, tmp_path):
             env = os.environ | {"PATH": path, "no_proxy": "127.0.0.1"}
             done = subprocess.run([*shell, "-c", code], cwd=folder, env=env, capture_output=True, timeout=300)
             assert done.returncode == 0, f"{page.name}:\n{code}\n{done.stderr.decode()}"
-    assert {stream["user"] for stream in server.streams()} == {"editor-1", "thorough", "hasty", "purist"}
+    assert {stream["user"] for stream in server.streams()} == {
+        "thorough",
+        "purist",
+    }  # imported, less the erased
 
 
 def test_the_settings_example_is_valid(tmp_path):
