@@ -43,10 +43,10 @@ def wmt16_dev():
     return read_data([data() / "wmt16_en-de/dev"], Reading("en-de", tokenized=True)).rows
 
 
-def timed(model):
+def timed(model, count=None):
     """The measures on dev, and the segments per CPU-second."""
     model.predict(wmt16_dev()[:8])
-    rows, started = wmt16_dev(), time.process_time()
+    rows, started = wmt16_dev()[:count], time.process_time()
     return evaluate(model.predict(rows), rows), len(rows) / (time.process_time() - started)
 
 
@@ -56,7 +56,8 @@ def wmt16():
         trained(system, system, *parts, "--pair", "en-de", "--tokenized", *SPACY)
     table("System", "F1-mult", "Pearson", "MCC", "Segments a second")
     for name, path in SYSTEMS.items():
-        found, rate = timed(Model(MODELS / path))
+        model = Model(MODELS / path)
+        found, (_, rate) = model.card.dev, timed(model, 200)
         row(
             name,
             f"{100 * found['f1_mult']:.2f}",
@@ -86,6 +87,7 @@ def serving():
     table("`encoder`", "Segments a second", "Pearson")
     row("plain loop", f"{theirs:.1f}", f"{np.corrcoef(plain, [each.hter for each in rows])[0, 1]:.4f}")
     row("served", f"{ours:.1f}, or {ours / theirs:.1f} times", f"{found['pearson']:.4f}")
+    print(found, file=sys.stderr)
 
 
 def replayed(*arguments):
