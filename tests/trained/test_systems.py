@@ -5,11 +5,14 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+import torch
+import transformers
 
 from liveqe.errors import InvalidInput
 from liveqe.logs.reading import Reading
 from liveqe.trained.ape.round_trip import like_real
 from liveqe.trained.data import read_data
+from liveqe.trained.encoder.quantised import quantise
 from liveqe.trained.model import Model, evaluate
 from liveqe.trained.samples import Sample, Text
 from liveqe.trained.training import train
@@ -49,6 +52,16 @@ def test_every_word_of_any_segment_gets_a_score(models, name):
     for sample, verdicts in zip(samples, models[name].predict(samples), strict=True):
         assert len(verdicts.p_bad) == len(sample.mt)
         assert all(0 <= p <= 1 for p in (*verdicts.p_bad, verdicts.hter))
+
+
+def test_eight_bits_stay_close_to_the_float_encoder_in_any_batch(models, job):
+    encoder = transformers.AutoModel.from_pretrained(job.folder / "full/encoder")
+    ids = torch.arange(4, 64).reshape(3, 20)
+    with torch.no_grad():
+        exact = encoder(ids).last_hidden_state
+        rough = quantise(encoder)(ids).last_hidden_state
+        assert 0 < (rough - exact).std() < 0.03 * exact.std()
+        assert torch.allclose(encoder(ids[:1]).last_hidden_state, rough[:1], atol=0.01)
 
 
 def test_a_model_holds_only_safetensors_and_json(models, job):

@@ -25,7 +25,7 @@ NAMES = ("from-source", "from-mt")
 EPOCHS = 1
 MAX_OVERSAMPLING = 20  # of the real triples against the round-trip ones
 SHARES, PENALTIES = (1.0, 0.85, 0.7, 0.55), (0.0, 0.5, 1.0, 1.5, 2.0, 3.0)
-TUNING_ROWS = 500
+TUNING_ROWS = 250
 WEIGHTS = "weights.json"
 
 log = logging.getLogger(__name__)
@@ -106,7 +106,7 @@ def _tuned(job: Job) -> Weights:
         log.info("Share %g and penalty %g: F1-mult %.4f", *weights, found)
         return found
 
-    spot, last = (1, 2), None
+    spot, last = (2, 2), None
     while spot != last:
         i, j = last = spot
         around = (i, j), (i - 1, j), (i + 1, j), (i, j - 1), (i, j + 1)
