@@ -20,3 +20,5 @@ def main() -> None:
         sys.exit(f"liveqe: {error}")
     finally:
         gc.freeze()  # spares the last collection
+        if "torch" in sys.modules:
+            gc.unfreeze()  # or its bindings would report their objects as leaks
