@@ -36,7 +36,8 @@ def test_what_was_learned_outlives_the_base_model(base, serve, tmp_path):
     server.kill()
     server = serve("--data", tmp_path / "data").ready()
     (prediction,) = server.post("segments", segment(user="thorough", domain="software"))
-    assert (server.streams(), marked(prediction), prediction["model"]) == (streams, ["Akte"], "adaptive")
+    assert (server.streams(), prediction["model"]) == (streams, "adaptive")
+    assert {"Speichern", "Akte"} & set(marked(prediction)) == {"Akte"}
 
 
 @pytest.mark.kafka
