@@ -19,6 +19,7 @@ def main() -> None:
     except (LiveqeError, OSError) as error:
         sys.exit(f"liveqe: {error}")
     finally:
-        gc.freeze()  # spares the last collection
         if "torch" in sys.modules:
-            gc.unfreeze()  # or its bindings would report their objects as leaks
+            gc.unfreeze()  # its bindings report frozen objects as leaks
+        else:
+            gc.freeze()  # spares the last collection

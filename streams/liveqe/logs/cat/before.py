@@ -4,10 +4,10 @@ import re
 import sqlite3
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from hashlib import blake2b
 
 import msgspec
 
+from liveqe.engine.names import digest
 from liveqe.logs.cat.unit import Suggestion, Unit
 
 _TAG = re.compile(r"</?\w+(?: id=\"[^\"]*\")?/?>")
@@ -24,8 +24,8 @@ Key = tuple[bytes, str, str, str]
 def _key(unit: Unit) -> Key:
     """The source comes first, since ids restart and change."""
     tag = (unit.target_lang or "").lower().replace("_", "-")
-    source = " ".join([tag.partition("-")[0], *_TAG.sub("", unit.source).split()])
-    return blake2b(source.encode(), digest_size=12).digest(), tag, unit.id, unit.document or ""
+    source = " ".join(_TAG.sub("", unit.source).split())
+    return digest(12, source, tag.partition("-")[0]), tag, unit.id, unit.document or ""
 
 
 def _rows(units: Iterable[Unit]) -> Iterator[tuple[bytes | str, ...]]:
