@@ -24,10 +24,9 @@ SCALE = 10**DIGITS
 
 def _words(mt: str, example: Example, detail: Detail) -> tuple[list[Word], list[float]]:
     p_bad, gaps = detail.p_bad.tolist()
-    starts, ends = example.mt[:, START].tolist(), example.mt[:, END].tolist()
-    texts = map(mt.__getitem__, map(slice, starts, ends))
-    tags = map(TAGS.__getitem__, map(detail.tag_threshold.__le__, p_bad))
-    return list(map(Word, texts, starts, ends, p_bad, tags)), gaps
+    spans = zip(example.mt[:, START].tolist(), example.mt[:, END].tolist(), p_bad, strict=False)
+    (ok, bad), threshold = TAGS, detail.tag_threshold
+    return [Word(mt[start:end], start, end, p, ok if p < threshold else bad) for start, end, p in spans], gaps
 
 
 class Shard(msgspec.Struct):

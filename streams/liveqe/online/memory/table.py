@@ -5,6 +5,7 @@ further sum. The last bucket holds no entries: its keys are the number of entrie
 allowed.
 """
 
+import mmap
 from typing import Any
 
 import numpy as np
@@ -18,8 +19,9 @@ from liveqe.compiled import Array, inner, kernel
 BUCKET = 8
 KEYS, COUNTS = range(2)
 FILLED, LIMIT = range(2)
-MAX_LOAD = 0.7
-SMALL = 2**13  # a table of fewer buckets grows in small steps
+SMALL = 2**13  # a table of fewer buckets is kept fuller, and grows in small steps
+MAX_LOAD, SMALL_MAX_LOAD = 0.7, 0.8
+MAPPED_BYTES = range(2**16, 2**22)  # numpy maps larger arrays itself
 AGEING = 0.97  # at the limit, an eviction fades the rest of its bucket, so that the past can be displaced
 AHEAD = 16  # keys, for prefetching
 MAX_COLUMNS = 7  # a known bound lets the compiler unroll
@@ -46,7 +48,10 @@ def new_table(columns: int, buckets: int = 32) -> Array:
     >>> read(table, np.array([7, 8])).tolist()
     [[2.0, 1.5], [0.0, 0.0]]
     """
-    table = np.zeros((buckets + 1, columns + 1, BUCKET), np.float32)
+    size = (buckets + 1) * (columns + 1) * BUCKET * 4
+    # On the heap, each outgrown table would leave a hole too small for the next.
+    data = mmap.mmap(-1, size, access=mmap.ACCESS_COPY) if size in MAPPED_BYTES else np.zeros(size, np.uint8)
+    table = np.ndarray((buckets + 1, columns + 1, BUCKET), np.float32, data)
     table.view(np.int32)[-1, KEYS, LIMIT] = buckets
     return table
 
@@ -68,7 +73,8 @@ def fitted(table: Array, max_bytes: int, keys: int) -> Array:
 @kernel
 def is_crowded(table: Array, keys: int) -> bool:
     header, buckets = table.view(np.int32)[-1, KEYS], len(table) - 1
-    return buckets < header[LIMIT] and header[FILLED] + keys > MAX_LOAD * BUCKET * buckets
+    load = MAX_LOAD if buckets > SMALL else SMALL_MAX_LOAD
+    return buckets < header[LIMIT] and header[FILLED] + keys > load * BUCKET * buckets
 
 
 @inner
