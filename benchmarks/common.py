@@ -1,11 +1,14 @@
 """What the benchmarks share: the public data, timing of commands, and Markdown tables."""
 
 import os
+import random
 import resource
 import subprocess
 import sys
 from functools import cache
 from pathlib import Path
+
+from msgspec.structs import replace
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
@@ -31,6 +34,19 @@ def rows_of(name):
     from liveqe.logs.reading import Row
 
     return [row for _, row in Log([log_path(name)], Row)]
+
+
+def distinct(rows, passes):
+    """The rows again and again, with a fifth of the words renamed each time."""
+    for turn in range(passes):
+        rng = random.Random(turn)
+        for n, r in enumerate(rows):
+            renamed = {word: f"{turn}{word}" for word in f"{r.source} {r.mt}".split() if rng.random() < 0.2}
+            texts = {
+                f: " ".join(renamed.get(w, w) for w in getattr(r, f).split())
+                for f in ("source", "mt", "post_edit")
+            }
+            yield replace(r, segment_id=f"{turn}-{n}", **texts)
 
 
 def yardstick(*arguments):

@@ -6,10 +6,10 @@ Commands include their start. For HTTP and Kafka it is a running server's time, 
 import sys
 import tempfile
 import time
-from itertools import cycle, islice
+from itertools import islice
 from pathlib import Path
 
-from benchmarks.common import LIVEQE, cpu_seconds, data, row, rows_of, table
+from benchmarks.common import LIVEQE, cpu_seconds, data, distinct, row, rows_of, table
 from benchmarks.service import counter, cpu, workers
 from liveqe.engine.engine import Engine
 from liveqe.logs.log import Log
@@ -21,6 +21,7 @@ from tests.support.topics import flags
 
 TEXTS = ("source", "mt", "post_edit")
 PARAGRAPH = 10  # sentences
+DEV_ROWS = 200
 
 
 def rewritten(rows, rewrite):
@@ -28,12 +29,13 @@ def rewritten(rows, rewrite):
 
 
 def cases():
-    """A name, the rows to repeat, how many, and whether they are tokenised."""
+    """A name, the rows, how many of them, and whether they are tokenised."""
     latin = rows_of("qt21_de-en_smt")
     chinese = [r for _, r in Log([data() / "mlqe-pe/en-zh/train"], Row, Reading("en-zh"))]
     unspaced = rewritten(chinese, lambda n, f: getattr(chinese[n], f).replace(" ", " " * (f == "source")))
     long = rewritten(latin, lambda n, f: " ".join(getattr(r, f) for r in latin[n : n + PARAGRAPH]))
-    yield from ((f"{count:,}", latin, count, False) for count in (1, 1_000, 100_000))
+    yield from ((f"{count:,}", latin, count, False) for count in (1, 1_000))
+    yield "100,000", distinct(latin, 4), 100_000, False
     yield "1,000 tokenised", latin, 1_000, True
     yield "1,000 Chinese", unspaced, 1_000, False
     yield "1,000 paragraphs", long[::PARAGRAPH], 1_000, False
@@ -55,36 +57,57 @@ def served(server, log, count, *where):
     return f"{cpu(server) - before:.2f} + {sender:.2f}"
 
 
+def commands(folder, log, count, split):
+    """Each command's name and arguments. A later one reads what an earlier one wrote."""
+    state, place, model = folder / "state", ("--data", folder / "imported"), folder / "model"
+    yield "ter", (folder / "mt", folder / "post_edit", *split)
+    yield "score", (log, *split)
+    yield "replay --out", ("-", log, *split)
+    yield "replay --report", (folder / "report.html", log, *split)
+    yield "replay --state", (state, log, *split)
+    yield "state show", (state,)
+    yield "state import", (state, *place)
+    yield "state export", (folder / "exported", *place)
+    yield "forget", ("editor", *place)
+    if count > 1:
+        yield "train linear", ("--train", log, "--dev", folder / "dev.jsonl", "--out", model, *split)
+        yield "evaluate", (model, log, *split)
+        yield "experiment", (log, "--shuffles", "1", *split)
+
+
 def measure(folder, broker, rows, tokenized):
     log, split = write_log(folder / "log.jsonl", rows), ["--tokenized"] * tokenized
+    write_log(folder / "dev.jsonl", rows[:DEV_ROWS])
     for name in TEXTS:
         (folder / name).write_text("\n".join(getattr(r, name) for r in rows))
-    commands = ("ter", folder / "mt", folder / "post_edit"), ("score", log), ("replay", log, "--out", "-")
-    commands += (("replay", log, "--report", folder / "report.html"),)
-    for seconds in (*(cpu_seconds(LIVEQE, *each, *split) for each in commands), python(rows, tokenized)):
-        yield f"{seconds:.2f}"
-    server = Server(folder, "--data", tempfile.mkdtemp(dir=folder), *split).ready()
+    for name, arguments in commands(folder, log, len(rows), split):
+        yield f"`{name}`", f"{cpu_seconds(LIVEQE, *name.split(), *arguments):.2f}"
+    yield "Python", f"{python(rows, tokenized):.2f}"
+    server = Server(folder, "--data", folder / "served", *split).ready()
     try:
-        yield served(server, log, len(rows), "--url", server.url)
+        yield "HTTP", served(server, log, len(rows), "--url", server.url)
     finally:
         server.kill()
     with workers(folder, broker, 1, *split) as (cluster, worker):
-        yield served(worker, log, len(rows), *flags(cluster))
+        yield "Kafka", served(worker, log, len(rows), *flags(cluster))
 
 
 def main(names=()):
     python(rows_of("qt21_de-en_smt")[:50], False)
     print(f"\n`liveqe --help`: {cpu_seconds(LIVEQE, '--help'):.2f}")
-    table("Rows", "`ter`", "`score`", "`replay --out`", "`replay --report`", "Python", "HTTP", "Kafka")
+    columns = {}
     with tempfile.TemporaryDirectory() as folder:
         broker = Broker(Path(folder))
         try:
             for name, rows, count, tokenized in cases():
                 if not names or name in names:
-                    rows = [changed(r, segment_id=str(n)) for n, r in enumerate(islice(cycle(rows), count))]
-                    row(name, *measure(Path(folder), broker, rows, tokenized))
+                    rows = [changed(r, segment_id=str(n)) for n, r in enumerate(islice(rows, count))]
+                    columns[name] = dict(measure(Path(tempfile.mkdtemp(dir=folder)), broker, rows, tokenized))
         finally:
             broker.kill()
+    table("Rows", *columns)
+    for interface in max(columns.values(), key=len):
+        row(interface, *(column.get(interface, "") for column in columns.values()))
 
 
 if __name__ == "__main__":

@@ -1,7 +1,6 @@
 """`liveqe replay --out` beside the plain loop of river and sacrebleu, and memory over long and wide logs."""
 
 import multiprocessing
-import random
 import resource
 import statistics
 import tempfile
@@ -10,7 +9,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from benchmarks.common import LIVEQE, QT21, cpu_seconds, log_path, row, rows_of, table, yardstick
+from benchmarks.common import LIVEQE, QT21, cpu_seconds, distinct, log_path, row, rows_of, table, yardstick
 from liveqe.engine.engine import Engine
 from liveqe.settings import Settings
 from liveqe.simulation.replay import replay
@@ -36,19 +35,6 @@ def speed(rounds=3):
                 *(f"{statistics.median(each[k] for each in found):,.0f}" for k in (0, 1)),
                 *(f"{r:.1f}" for r in ratios),
             )
-
-
-def distinct(rows, passes):
-    """The rows again and again, with a fifth of the words renamed each time."""
-    for turn in range(passes):
-        rng = random.Random(turn)
-        for n, r in enumerate(rows):
-            renamed = {word: f"{turn}{word}" for word in f"{r.source} {r.mt}".split() if rng.random() < 0.2}
-            texts = {
-                f: " ".join(renamed.get(w, w) for w in getattr(r, f).split())
-                for f in ("source", "mt", "post_edit")
-            }
-            yield replace(r, segment_id=f"{turn}-{n}", **texts)
 
 
 def long_log():
