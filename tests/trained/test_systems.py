@@ -16,14 +16,11 @@ from liveqe.trained.encoder.quantised import quantise
 from liveqe.trained.model import Model, evaluate
 from liveqe.trained.samples import Sample, Text
 from liveqe.trained.training import train
-from tests.support.events import changed, rows
+from tests.support.events import rows
+from tests.support.jobs import with_options
 from tests.support.processes import liveqe
 
 MEMBERS = {"full": ".", "stacked": "stacked", "neural": "stacked/neural", "encoder": "encoder", "ape": "ape"}
-
-
-def with_options(job, folder, **options):
-    return replace(job, folder=folder, options=changed(job.options, **options))
 
 
 @pytest.fixture(scope="module")
@@ -62,6 +59,20 @@ def test_eight_bits_stay_close_to_the_float_encoder_in_any_batch(models, job):
         rough = quantise(encoder)(ids).last_hidden_state
         assert 0 < (rough - exact).std() < 0.03 * exact.std()
         assert torch.allclose(encoder(ids[:1]).last_hidden_state, rough[:1], atol=0.01)
+
+
+@pytest.mark.parametrize("name", ["encoder", "neural", "ape"])
+def test_bfloat16_and_float32_give_like_scores(models, job, monkeypatch, name):
+    """A processor without bfloat16 emulates it."""
+
+    def scores(bf16):
+        for module in ("hardware", "encoder.system", "ape.translator"):
+            monkeypatch.setattr(f"liveqe.trained.{module}.BF16", bf16)
+        monkeypatch.setattr("liveqe.trained.encoder.system.INT8", False)
+        model = Model(job.folder / "full" / MEMBERS[name])
+        return np.concatenate([each.p_bad for each in model.predict(job.dev[:20])])
+
+    assert np.abs(scores(True) - scores(False)).mean() < 0.02
 
 
 def test_a_model_holds_only_safetensors_and_json(models, job):
