@@ -5,12 +5,15 @@ import resource
 import statistics
 import tempfile
 import time
+from itertools import chain, islice, repeat
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from benchmarks.common import LIVEQE, QT21, cpu_seconds, distinct, log_path, row, rows_of, table, yardstick
 from liveqe.engine.engine import Engine
+from liveqe.logs.log import Log
+from liveqe.logs.reading import Row
 from liveqe.settings import Settings
 from liveqe.simulation.replay import replay
 
@@ -52,14 +55,9 @@ def long_log():
 
 
 def wide_log(field, count, each):
-    rows = rows_of(QT21[2])
-    for _ in replay(
-        Engine(),
-        (
-            replace(rows[n % len(rows)], segment_id=str(n), **{field: f"n{n % count}"})
-            for n in range(count * each)
-        ),
-    ):
+    rows = enumerate(islice(chain.from_iterable(repeat(Log([log_path(QT21[2])], Row))), count * each))
+    spread = (replace(r, segment_id=str(n), **{field: f"n{n % count}"}) for n, (_, r) in rows)
+    for _ in replay(Engine(), spread):
         pass
     return ""
 

@@ -3,7 +3,7 @@ from collections import Counter
 import numpy as np
 
 from liveqe.online.memory.ngrams import COUNTS
-from liveqe.online.memory.table import add, fitted, new_table, read
+from liveqe.online.memory.table import BUCKET, add, fitted, new_table, read
 
 
 def filled(max_bytes, batches):
@@ -33,3 +33,11 @@ def test_a_full_table_keeps_its_size_and_its_frequent_keys():
     assert table.nbytes <= 2**15
     assert (read(table, frequent) > 20).all()
     assert (read(fitted(table, 2**13, 0), frequent) > 20).all()
+
+
+def test_a_small_table_is_nearly_full_and_keeps_most_keys_seen_once():
+    batches = np.random.default_rng(0).integers(0, 2**62, (100, 200))
+    table, _ = filled(2**24, batches)
+    found = read(table, batches.ravel())
+    assert (found.max(), found.mean() > 0.94) == (1, True)
+    assert (len(table) - 1) * BUCKET < 1.3 * batches.size

@@ -19,9 +19,10 @@ from liveqe.compiled import Array, inner, kernel
 BUCKET = 8
 KEYS, COUNTS = range(2)
 FILLED, LIMIT = range(2)
-SMALL = 2**13  # a table of fewer buckets is kept fuller, and grows in small steps
-MAX_LOAD, SMALL_MAX_LOAD = 0.7, 0.8
-MAPPED_BYTES = range(2**16, 2**22)  # numpy maps larger arrays itself
+SMALL = 2**13  # a table of no more buckets fits the cache, so it can be kept fuller and grow in small steps
+MAX_LOAD, SMALL_MAX_LOAD = 0.7, 0.92
+REACH = 8  # the buckets that a key of a small table may lie in
+MAPPED_BYTES = range(2**14, 2**22)  # numpy maps larger arrays itself
 AGEING = 0.97  # at the limit, an eviction fades the rest of its bucket, so that the past can be displaced
 AHEAD = 16  # keys, for prefetching
 MAX_COLUMNS = 7  # a known bound lets the compiler unroll
@@ -61,7 +62,7 @@ def fitted(table: Array, max_bytes: int, keys: int) -> Array:
     limit, buckets = max_bytes // table.strides[0] - 1, len(table) - 1
     table.view(np.int32)[-1, KEYS, LIMIT] = limit
     if is_crowded(table, keys):
-        buckets = int((buckets + 2 * keys / BUCKET) * (2 if buckets > SMALL else 1.2))
+        buckets = int((buckets + 2 * keys / BUCKET) * (2 if buckets > SMALL else 1.1))
     if min(buckets, limit) == len(table) - 1:
         return table
     resized = new_table(table.shape[1] - 1, min(buckets, limit))
@@ -97,6 +98,17 @@ def _slot(ids: Array, bucket: int, wanted: int) -> int:
 
 
 @inner
+def _place(ids: Array, key: int) -> Any:
+    """The bucket that has a key, or is to take it. In a small table, a full one passes keys to the next."""
+    home, buckets = _bucket(ids, key), len(ids) - 1
+    for step in range(REACH if buckets <= SMALL else 0):
+        bucket = home + np.uint64(step)
+        if bucket < buckets and (ids[bucket, KEYS, -1] == 0 or _slot(ids, bucket, _stored(key)) >= 0):
+            return bucket
+    return home
+
+
+@inner
 def _rarest(table: Array, bucket: int) -> Any:
     slot, least = 0, table[bucket, COUNTS, 0]
     for k in range(1, BUCKET):
@@ -116,7 +128,7 @@ def read(table: Array, keys: Array) -> Array:
         _prefetch(later)
         _prefetch(later + size // 2)
         _prefetch(later + size - 1)
-        bucket = _bucket(table, keys[i])
+        bucket = _place(ids, keys[i])
         slot = _slot(ids, bucket, _stored(keys[i]))
         known = np.float32(slot >= 0)
         for k in range(min(MAX_COLUMNS, values.shape[1])):
@@ -132,7 +144,7 @@ def add(table: Array, keep: Array, keys: Array, amounts: Array) -> None:
     for i in range(len(keys)):
         if amounts[i, 0] == 0:
             continue
-        bucket = _bucket(table, keys[i])
+        bucket = _place(ids, keys[i])
         found = _slot(ids, bucket, _stored(keys[i]))
         slot, old = np.uint64(found), np.float32(found >= 0)
         if found < 0:
@@ -158,7 +170,7 @@ def _move(old: Array, table: Array) -> None:
     for origin in range(len(old) - 1):
         for place in range(BUCKET):
             if old[origin, COUNTS, place] > 0:
-                bucket = _bucket(table, source[origin, KEYS, place])
+                bucket = _place(target, source[origin, KEYS, place])
                 slot = np.uint64(used[bucket])
                 if slot < BUCKET:
                     used[bucket], filled = slot + 1, filled + 1
