@@ -22,8 +22,8 @@ SPACY = "--source-spacy", "en_core_web_md", "--target-spacy", "de_core_news_md"
 MINILM = "--encoder", "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 SYSTEMS = {
     "linear": "linear",
-    "neural": "full/stacked/neural",
-    "stacked": "full/stacked",
+    "neural": "stacked/neural",
+    "stacked": "stacked",
     "ape": "full/ape",
     "encoder": "full/encoder",
     "full": "full",
@@ -51,7 +51,7 @@ def timed(model, count=None):
 
 
 def wmt16():
-    for system in ("linear", "full"):
+    for system in ("linear", "stacked", "full"):
         parts = (data() / "wmt16_en-de" / part for part in ("train", "dev"))
         trained(system, system, *parts, "--pair", "en-de", "--tokenized", *SPACY)
     table("System", "F1-mult", "Pearson", "MCC", "Segments a second")
@@ -127,7 +127,7 @@ def streams():
     for pair in ("en-de", "ro-en"):
         train, dev, test = (data() / "mlqe-pe" / pair / part for part in ("train", "dev", "test20"))
         options = "--pair", pair, "--tokenized"
-        model = trained("encoder", pair, train, dev, *options, *MINILM, "--epochs", "1")
+        model = trained("encoder", pair, train, dev, *options, *MINILM)
         beside_adaptive(f"MLQE-PE {pair}, MiniLM", model, train, test, *options)
 
 

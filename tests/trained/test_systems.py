@@ -1,19 +1,23 @@
 import json
+import shutil
 import subprocess
 import sys
 from dataclasses import replace
 
 import numpy as np
 import pytest
+import safetensors.numpy
 import torch
 import transformers
 
 from liveqe.errors import InvalidInput
 from liveqe.logs.reading import Reading
+from liveqe.trained.annotation.annotator import Annotator
 from liveqe.trained.ape.round_trip import like_real
 from liveqe.trained.data import read_data
 from liveqe.trained.encoder.quantised import quantise
 from liveqe.trained.model import Model, evaluate
+from liveqe.trained.neural.rates import NO_RATES, RATES, learn_rates
 from liveqe.trained.samples import Sample, Text
 from liveqe.trained.training import train
 from tests.support.events import rows
@@ -75,6 +79,42 @@ def test_bfloat16_and_float32_give_like_scores(models, job, monkeypatch, name):
     assert np.abs(scores(True) - scores(False)).mean() < 0.02
 
 
+def test_models_of_format_1_open_with_their_scores(models, job, tmp_path):
+    """Format 1 has one voter in `ape`, and in `neural` one target and no rates."""
+    for name in ("ape", "neural"):
+        shutil.copytree(job.folder / "full" / MEMBERS[name], tmp_path / name)
+        card = tmp_path / name / "model.json"
+        card.write_text(json.dumps(json.loads(card.read_text()) | {"format": 1}))
+    ape = models["ape"].system
+    (tmp_path / "ape/weights.json").write_text(json.dumps(ape.voters[0]))
+    old, single = Model(tmp_path / "ape").system.score(job.dev), ape.vote(job.dev, ape.voters[0])
+    assert [(each.words.tolist(), each.hter) for each in old] == [(v.words.tolist(), v.hter) for v in single]
+
+    safetensors.numpy.save_file(NO_RATES._asdict(), tmp_path / "neural/rates.safetensors")
+    expected = Model(tmp_path / "neural").system.score(job.dev)
+    (tmp_path / "neural/rates.safetensors").unlink()
+    with pytest.raises(InvalidInput, match="damaged"):
+        Model(tmp_path / "neural")
+    for path in (tmp_path / "neural").glob("fold-*"):
+        weights = safetensors.numpy.load(path.read_bytes())
+        weights["first.0.weight"] = weights["first.0.weight"][:, :-RATES].copy()
+        weights |= {name: weights[name][:1] for name in ("last.1.weight", "last.1.bias")}
+        safetensors.numpy.save_file(weights, path)
+    for old, new in zip(Model(tmp_path / "neural").system.score(job.dev), expected, strict=True):
+        assert np.allclose(old.words, new.words, atol=1e-4)
+
+
+def test_a_training_row_s_rates_come_from_the_other_folds_alone(job):
+    annotated, rng = Annotator.of(job.train, job).annotate(job.dev), np.random.default_rng(0)
+    targets, folds = [rng.integers(0, 2, (len(row.mt), 4)) for row in job.dev], [n % 3 for n in range(80)]
+    others = [n for n in range(80) if folds[n]]
+    without, _ = learn_rates(*([part[n] for n in others] for part in (annotated, targets, folds)))
+    _, unseen = learn_rates(annotated, targets, folds)
+    for n in range(0, 80, 3):
+        assert np.abs(unseen[n]).max() > 0.3
+        assert np.allclose(unseen[n], without.read(annotated[n]), atol=0.1)  # the means differ a little
+
+
 def test_a_model_holds_only_safetensors_and_json(models, job):
     assert {path.suffix for path in job.folder.rglob("*") if path.is_file()} == {".json", ".safetensors"}
 
@@ -119,8 +159,8 @@ def test_a_newer_or_damaged_model_is_refused(job, tmp_path):
     (tmp_path / "linear.safetensors").write_bytes(b"cut")
     with pytest.raises(InvalidInput, match="damaged"):
         Model(tmp_path)
-    (tmp_path / "model.json").write_text(json.dumps({"format": 2}))
-    with pytest.raises(InvalidInput, match="format 2"):
+    (tmp_path / "model.json").write_text(json.dumps({"format": 3}))
+    with pytest.raises(InvalidInput, match="format 3"):
         Model(tmp_path)
 
 

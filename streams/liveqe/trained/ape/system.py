@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import cache
 from itertools import chain, islice
 from pathlib import Path
+from statistics import fmean
 from typing import NamedTuple
 
 import msgspec
@@ -26,6 +27,7 @@ EPOCHS = 1
 MAX_OVERSAMPLING = 20  # of the real triples against the round-trip ones
 SHARES, PENALTIES = (1.0, 0.85, 0.7, 0.55), (0.0, 0.5, 1.0, 1.5, 2.0, 3.0)
 TUNING_ROWS = 250
+AROUND = ((0, 0), (-0.15, -0.7), (-0.3, -1.5), (1, 0.5))  # the voters' distances from the tuned weights
 WEIGHTS = "weights.json"
 
 log = logging.getLogger(__name__)
@@ -41,12 +43,22 @@ class Weights(NamedTuple):
 class Ape:
     USES = ("seed", "epochs", "seq2seq", "monolingual")
 
-    def __init__(self, folder: Path, weights: Weights | None = None) -> None:
+    def __init__(self, folder: Path, voters: list[Weights] | None = None) -> None:
+        """The first voter has the tuned weights. In format 1 it is the only one."""
         self._translators = [Translator(folder / name).for_serving() for name in NAMES]
-        self._weights = weights or msgspec.json.decode((folder / WEIGHTS).read_bytes(), type=Weights)
+        stored = voters or msgspec.json.decode((folder / WEIGHTS).read_bytes())
+        self.voters = list(map(Weights._make, np.reshape(stored, (-1, 2)).tolist()))
 
-    def score(self, samples: Sequence[Sample], weights: Weights | None = None) -> list[Scores]:
-        (share, penalty), (from_source, from_mt) = weights or self._weights, self._translators
+    def score(self, samples: Sequence[Sample]) -> list[Scores]:
+        """The share of the voters' post-edits that change each word, and their mean HTER."""
+        return [
+            Scores(np.mean([v.words for v in votes], 0), None, fmean(v.hter or 0 for v in votes))
+            for votes in zip(*(self.vote(samples, weights) for weights in self.voters), strict=True)
+        ]
+
+    def vote(self, samples: Sequence[Sample], weights: Weights) -> list[Scores]:
+        """The tags and HTER of one automatic post-edit."""
+        (share, penalty), (from_source, from_mt) = weights, self._translators
         split = [parts(sample.source.words, sample.mt.words) for sample in samples]
         sources, mts = zip(*chain.from_iterable(split), strict=True)
         outputs = iter(
@@ -90,18 +102,20 @@ class Ape:
             pairs = [(triple[side], triple[2]) for triple in triples]
             translator.fit(job, name, pairs, job.options.epochs or EPOCHS)
             translator.save(job.folder / name)
-        (job.folder / WEIGHTS).write_bytes(msgspec.json.encode(_tuned(job)))
+        share, penalty = _tuned(job)
+        voters = [Weights(min(1.0, share + a), penalty + b) for a, b in AROUND]
+        (job.folder / WEIGHTS).write_bytes(msgspec.json.encode(voters))
 
 
 def _tuned(job: Job) -> Weights:
     """Climbs the grid of weights towards the best F1-mult on dev."""
-    ape, dev = Ape(job.folder, Weights(1, 0)), job.dev[:TUNING_ROWS]
+    ape, dev = Ape(job.folder, [Weights(1, 0)]), job.dev[:TUNING_ROWS]
 
     @cache
     def f1_mult(spot: tuple[int, int]) -> float:
         weights = Weights(SHARES[spot[0]], PENALTIES[spot[1]])
         found, _ = best_threshold(
-            np.concatenate([each.words for each in ape.score(dev, weights)]), all_bad(dev)
+            np.concatenate([each.words for each in ape.vote(dev, weights)]), all_bad(dev)
         )
         log.info("Share %g and penalty %g: F1-mult %.4f", *weights, found)
         return found

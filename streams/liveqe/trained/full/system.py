@@ -29,11 +29,13 @@ class Members:
         self._ape, self._memory = Ape(folder / "ape"), FrozenMemory(folder)
 
     def evidence(self, samples: Sequence[Sample]) -> list[Evidence]:
-        scores = (member.score(samples) for member in (self._stacked, self._encoder, self._ape))
+        edited = self._ape.vote(samples, self._ape.voters[0])  # each further voter would take as long again
+        scores = self._stacked.score(samples), self._encoder.score(samples), edited
         found = []
         for sample, forced, stacked, encoder, ape in zip(
             samples, self._ape.forced(samples), *scores, strict=True
         ):
+            assert encoder.gaps is not None
             p, median = self._memory.read(sample)
             words = np.pad(np.column_stack([stacked.words, encoder.words, ape.words]), ((0, 1), (0, 0)))
             columns = (

@@ -1,10 +1,12 @@
-"""The network of the paper's Figure 2, whose input also has dependencies, endings and signals."""
+"""The network of the paper's Figure 2, whose input also has dependencies, endings, signals and rates."""
 
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import layer_norm
 
+from liveqe.online.memory.lexicon import TARGETS
 from liveqe.trained.annotation.annotator import SIGNALS
+from liveqe.trained.neural.rates import RATES
 
 WORD_SIZE, TAG_SIZE, EXTRA_SIZE, CONTEXT = 64, 50, 16, 3
 SIZES = (WORD_SIZE, TAG_SIZE, WORD_SIZE, TAG_SIZE, *[EXTRA_SIZE] * 3)  # in the order of `vocabulary.COLUMNS`
@@ -49,9 +51,10 @@ class Network(nn.Module):
     def __init__(self, vocabularies: list[int]) -> None:
         super().__init__()
         self.embeddings = nn.ModuleList(map(nn.Embedding, vocabularies, SIZES))
-        self.first, self.first_gru = _feed_forward(CONTEXT * sum(SIZES) + SIGNALS, 400, 400), BiGRU(400, 200)
+        inputs = CONTEXT * sum(SIZES) + SIGNALS + RATES
+        self.first, self.first_gru = _feed_forward(inputs, 400, 400), BiGRU(400, 200)
         self.second, self.second_gru = _feed_forward(400, 200, 200), BiGRU(200, 100)
-        self.last = nn.Sequential(_feed_forward(200, 100, 50), nn.Linear(50, 1))
+        self.last = nn.Sequential(_feed_forward(200, 100, 50), nn.Linear(50, TARGETS))
         for module in self.modules():
             if isinstance(module, nn.Embedding):
                 nn.init.normal_(module.weight, std=0.1)
@@ -61,9 +64,14 @@ class Network(nn.Module):
                     nn.init.zeros_(module.bias)
 
     def forward(self, ids: Tensor, signals: Tensor, mask: Tensor) -> Tensor:
-        """The logit of BAD, by sentence and word. `ids` goes on by embedding and place in the context."""
+        """The logits, by sentence, word and target. `ids` goes on by embedding and place in the context."""
         ids, mask = ids.transpose(0, 1), mask.T
         x = torch.cat([embedding(ids[:, :, k]).flatten(2) for k, embedding in enumerate(self.embeddings)], 2)
         x = torch.cat([nn.functional.dropout(x, DROPOUT, self.training), signals.transpose(0, 1)], 2)
         x = self.first_gru(self.first(x), mask)
-        return self.last(self.second_gru(self.second(x), mask))[:, :, 0].T.float()
+        return self.last(self.second_gru(self.second(x), mask)).transpose(0, 1).float()
+
+    def load(self, weights: dict[str, Tensor]) -> None:
+        """Format 1 has no rates and one target, so the weights that it lacks are 0."""
+        for name, own in self.state_dict().items():
+            own.zero_()[tuple(map(slice, weights[name].shape))] = weights[name]

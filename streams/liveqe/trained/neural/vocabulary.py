@@ -1,25 +1,17 @@
 """Numbers the words and tags that the network has embeddings for."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 
 from liveqe.compiled import Array
-from liveqe.trained.annotation.annotator import ALIGNED, ENDING, SPELLING, Annotated
+from liveqe.trained.annotation.annotator import ENDING, SPELLING, Annotated
 from liveqe.trained.annotation.syntax import RELATION, TAG
 
 # The side and the column of each embedding.
 COLUMNS = ((0, SPELLING), (0, TAG), (1, SPELLING), (1, TAG), (0, RELATION), (1, RELATION), (1, ENDING))
 EDGE, UNKNOWN, FIRST = range(3)
 MIN_COUNT = 2
-
-
-class Inputs(NamedTuple):
-    """`ids` goes by word, embedding and place in the context."""
-
-    ids: Array
-    signals: Array
 
 
 def vocabularies_of(annotated: Sequence[Annotated]) -> list[Array]:
@@ -34,14 +26,3 @@ def vocabularies_of(annotated: Sequence[Annotated]) -> list[Array]:
 def numbered(vocabulary: Array, hashes: Array) -> Array:
     places = np.minimum(np.searchsorted(vocabulary, hashes), len(vocabulary) - 1)
     return np.where(vocabulary[places] == hashes, places + FIRST, UNKNOWN)
-
-
-def inputs(vocabularies: Sequence[Array], annotated: Annotated) -> Inputs:
-    """The source of an unaligned word is EDGE throughout."""
-    aligned, around = annotated.mt[:, ALIGNED, None], np.arange(3)
-    places = np.where(aligned < 0, 0, aligned + around), np.arange(len(aligned))[:, None] + around
-    columns = [
-        np.concatenate([[EDGE], numbered(vocabulary, annotated[side][:, column]), [EDGE]])[places[side]]
-        for vocabulary, (side, column) in zip(vocabularies, COLUMNS, strict=True)
-    ]
-    return Inputs(np.stack(columns, 1), annotated.signals[:-1])

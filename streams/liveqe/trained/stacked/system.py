@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import cast
 
-from liveqe.compiled import Array
 from liveqe.trained.annotation.annotator import annotate_training
 from liveqe.trained.job import Job
 from liveqe.trained.linear.tagger import Sentences, Tagger
@@ -26,13 +25,7 @@ class Stacked:
     def fit(job: Job) -> None:
         neural = cast(Neural, train_member("neural", job, job.train).system)
         annotated = annotate_training(job)
-        unseen: dict[int, Array] = {}
-        for fold in range(job.options.folds):
-            places = [place for place, row in enumerate(job.train) if row.fold(job.options.folds) == fold]
-            unseen.update(
-                zip(places, neural.logits([annotated[place] for place in places], fold), strict=True)
-            )
-        train = Sentences.of(annotated, [unseen[place] for place in range(len(annotated))])
+        train = Sentences.of(annotated, neural.jackknifed(job, annotated))
         Tagger.fit(job, train, _sentences(neural, job.dev)).save(job.folder)
 
 
