@@ -19,7 +19,7 @@ kafka:
 	deploy/kafka/start.sh .kafka/broker 9092 9093
 
 benchmarks: .venv/installed-dev
-	$(BIN)/python -m benchmarks
+	$(BIN)/python -m benchmarks $(ONLY)
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv

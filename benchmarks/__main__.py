@@ -1,4 +1,4 @@
-"""Runs all the benchmarks, each in a process of its own. `trained` takes hours, and goes last."""
+"""Runs the named benchmarks, or all, each in a process of its own. `trained` takes hours, and goes last."""
 
 import subprocess
 import sys
@@ -8,6 +8,6 @@ NAMES = (
     *("replay_speed", "readers", "interfaces", "service", "trained"),
 )
 
-for name in NAMES:
+for name in sys.argv[1:] or NAMES:
     print(f"\n## {name}", flush=True)
     subprocess.run([sys.executable, "-m", f"benchmarks.{name}"], check=True)

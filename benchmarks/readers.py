@@ -12,8 +12,7 @@ from xml.sax.saxutils import escape
 import msgspec
 import openpyxl
 
-from benchmarks.common import LIVEQE, QT21, row, rows_of, table
-from benchmarks.replay_speed import distinct
+from benchmarks.common import LIVEQE, QT21, distinct, row, rows_of, table
 from liveqe.engine.engine import Engine
 from liveqe.logs.log import Log
 from liveqe.logs.reading import Reading, Row
