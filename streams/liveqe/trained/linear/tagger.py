@@ -10,7 +10,7 @@ import numpy as np
 from safetensors.numpy import load_file, save_file
 
 from liveqe.compiled import Array
-from liveqe.trained.annotation.annotator import Annotated
+from liveqe.trained.annotation.annotator import SIGNALS, Annotated
 from liveqe.trained.job import Job
 from liveqe.trained.linear.features import JOINED, feature_keys
 from liveqe.trained.linear.mira import Mira, epoch
@@ -19,6 +19,8 @@ from liveqe.trained.measures import all_bad, best_threshold
 
 EPOCHS = 18
 SIGNAL_SCALE = 0.5
+STACKED_KEYS = (SIGNALS, SIGNALS + 1)
+STACKED_GAIN = 3  # MIRA learns the stacked features as if they were so much larger
 JUDGE_EVERY = 3  # epochs
 GRID = tuple(product((0.0003, 0.001), (0.7, 0.85)))  # MIRA's C, and the cost of a missed BAD
 
@@ -76,7 +78,9 @@ class Tagger(NamedTuple):
     def fit(cls, job: Job, train: Sentences, dev: Sentences, epochs: int = EPOCHS) -> "Tagger":
         """Dev picks C, the cost and the epoch."""
         keys, rows = np.unique(train.keys, return_inverse=True)
-        features, judged = Features(rows.astype(np.int32), train.values, train.joined), dev.features(keys)
+        gains = np.where(np.isin(keys, STACKED_KEYS), STACKED_GAIN, 1).astype(np.float32)
+        features = Features(rows.astype(np.int32), train.values * gains[rows[0]], train.joined)
+        judged = dev.features(keys)
         gold = np.concatenate([np.append(row.bad, 0) for row in job.train]).astype(np.uint8)
         best, bad, count = (-1.0, np.zeros(0)), all_bad(job.dev), len(job.train)
         for c, miss in job.track(GRID, "MIRA"):
@@ -84,7 +88,7 @@ class Tagger(NamedTuple):
             for done in range(1, epochs + 1):
                 epoch(mira, features, train.bounds, gold, rng.permutation(count), c, miss, (done - 1) * count)
                 if done % JUDGE_EVERY == 0 or done == epochs:
-                    weights = mira.averaged(done * count)
+                    weights = mira.averaged(done * count) * gains[:, None]
                     f1_mult, _ = best_threshold(np.concatenate(_margins(weights, judged, dev.bounds)), bad)
                     log.debug("C %g, cost %g, epoch %d: F1-mult %.4f", c, miss, done, f1_mult)
                     best = max(best, (f1_mult, weights), key=lambda found: found[0])
