@@ -12,10 +12,11 @@ import transformers
 
 from liveqe.errors import InvalidInput
 from liveqe.logs.reading import Reading
-from liveqe.trained.annotation.annotator import Annotator
+from liveqe.trained.annotation.annotator import SIGNALS, Annotator
 from liveqe.trained.ape.round_trip import like_real
 from liveqe.trained.data import read_data
 from liveqe.trained.encoder.quantised import quantise
+from liveqe.trained.linear.tagger import Tagger
 from liveqe.trained.model import Model, evaluate
 from liveqe.trained.neural.rates import NO_RATES, RATES, learn_rates
 from liveqe.trained.samples import Sample, Text
@@ -113,6 +114,13 @@ def test_a_training_row_s_rates_come_from_the_other_folds_alone(job):
     for n in range(0, 80, 3):
         assert np.abs(unseen[n]).max() > 0.3
         assert np.allclose(unseen[n], without.read(annotated[n]), atol=0.1)  # the means differ a little
+
+
+def test_linear_keeps_its_most_frequent_features(job, logs, tmp_path, monkeypatch):
+    monkeypatch.setattr("liveqe.trained.linear.sentences.MAX_FEATURES", 1_000)
+    model, unseen = train("linear", with_options(job, tmp_path)), read_data([logs["test"]], Reading()).rows
+    assert 500 < len(Tagger.load(tmp_path).keys) <= 1_000 + SIGNALS
+    assert evaluate(model.predict(unseen), unseen)["mcc"] > 0.6
 
 
 def test_a_model_holds_only_safetensors_and_json(models, job):

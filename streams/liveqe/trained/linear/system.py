@@ -5,7 +5,8 @@ from pathlib import Path
 
 from liveqe.trained.annotation.annotator import Annotator, annotate_training
 from liveqe.trained.job import Job
-from liveqe.trained.linear.tagger import EPOCHS, Sentences, Tagger
+from liveqe.trained.linear.sentences import Sentences
+from liveqe.trained.linear.tagger import EPOCHS, Tagger
 from liveqe.trained.samples import Sample, Scores
 
 

@@ -6,7 +6,8 @@ from typing import cast
 
 from liveqe.trained.annotation.annotator import annotate_training
 from liveqe.trained.job import Job
-from liveqe.trained.linear.tagger import Sentences, Tagger
+from liveqe.trained.linear.sentences import Sentences
+from liveqe.trained.linear.tagger import Tagger
 from liveqe.trained.neural.system import Neural
 from liveqe.trained.samples import Sample, Scores
 from liveqe.trained.training import train_member
