@@ -1,5 +1,7 @@
 """The cases that real platforms send."""
 
+from statistics import fmean
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -65,6 +67,19 @@ def test_a_segment_with_no_user_is_learned_by_whoever_edits_it(engine):
     label = engine.learn(post_edit(user="b"))
     assert (prediction.user, prediction.metadata) == (None, {"job": [1]})
     assert (label.user, label.domain, label.predicted_hter) == ("b", "it", prediction.hter)
+
+
+@pytest.mark.parametrize("scored_for", [{}, {"user": None}, {"user": "another"}, {"domain": None}])
+def test_a_stream_is_compared_with_its_own_running_mean(engine, scored_for):
+    labels = []
+    for row in rows(60, user="a"):
+        engine.predict(changed(row.segment(), **scored_for))
+        labels.append(engine.learn(reply(row)))
+    means = [labels[0].predicted_hter, *(fmean(each.hter for each in labels[:n]) for n in range(1, 60))]
+    (stream,) = engine.streams()
+    errors = [abs(mean - label.hter) for mean, label in zip(means, labels, strict=True)]
+    assert stream.learners["mean"] == pytest.approx(fmean(errors), abs=1e-4)
+    assert stream.mae == pytest.approx(fmean(abs(each.predicted_hter - each.hter) for each in labels))
 
 
 def test_which_version_a_post_edit_meets(engine):

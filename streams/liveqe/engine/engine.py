@@ -229,7 +229,8 @@ class Engine:
             if segment.origin != "locked":
                 example = self._example(kept, edit.user, taught.domain)
                 edits, _ = self.analysis.edits(segment.mt, edit.post_edit)
-                self._shard(segment).learn(taught, example, edits)
+                foreseen = (segment.user, segment.domain or None) == example.context[:2]
+                self._shard(segment).learn(taught, example, edits, foreseen)
         elif edit.revision is None or edit.revision >= (taught.revision or 0):
             if edit.post_edit != taught.post_edit:
                 old, new = (

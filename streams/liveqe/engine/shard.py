@@ -75,13 +75,19 @@ class Shard(msgspec.Struct):
             segment = msgspec.structs.replace(segment, metadata=None)
         return prediction, Kept(prediction_id, segment, learners, verdict, example.base)
 
-    def learn(self, taught: Taught, example: Example, edits: Edits) -> None:
-        """Learns an editor's first version of a segment, and notes in `taught` how."""
+    def learn(self, taught: Taught, example: Example, edits: Edits, foreseen: bool) -> None:
+        """Learns an editor's first version of a segment, and notes in `taught` how.
+
+        Unless the prediction had `foreseen` this stream, it lacks the running mean that the model must beat.
+        """
         domains = self.scores.setdefault(example.context.user or "", {})
         if (score := domains.get(taught.domain or "")) is None:
             score = domains[taught.domain or ""] = Score(
                 [0.0] * len(taught.learners), [0.0] * len(taught.learners)
             )
+        if not foreseen and score.post_edits and "mean" in self.model.learners[1:]:
+            taught.learners = taught.learners[:]
+            taught.learners[self.model.learners.index("mean")] = score.hter / score.post_edits
         taught.number = score.count(taught.learners, taught.verdict, edits.hter)
         if taught.verdict is None:
             taught.shared = self.model.learn(example, edits)
