@@ -1,12 +1,16 @@
+from itertools import islice
+
 import numpy as np
 import pytest
 
 from liveqe import codec
 from liveqe.engine.engine import Engine
+from liveqe.logs.log import Log
+from liveqe.logs.reading import Row
 from liveqe.online.decisions import policy_for
 from liveqe.settings import Override, Policy, Settings
 from liveqe.simulation.replay import replay
-from tests.support.events import changed, post_edit, rows, segment
+from tests.support.events import changed, post_edit, reply, rows, segment
 
 
 def predictions(log, engine=None, **options):
@@ -64,6 +68,29 @@ def test_extreme_segments_do_no_harm(text):
         engine.learn(post_edit(edited, segment_id=f"x{n}", source=source, mt=mt, user="odd"))
     assert len(engine.score(segment(mt=text)).words) == len(text.split())
     assert engine.score(segment()).hter == pytest.approx(before, abs=0.2)
+
+
+def test_segments_with_no_user_are_scored_without_bias(data):
+    log = [row for _, row in islice(Log([data / "logs/qt21_de-en_smt.jsonl.gz"], Row), 4_000)]
+    engine, p_bad, bad = trained(log[:3_000]), [], []
+    for row in log[3_000:]:
+        p_bad += [word.p_bad for word in engine.predict(changed(row.segment(), user=None)).words]
+        bad += [tag == "BAD" for tag in engine.learn(reply(row)).tags]
+    assert np.mean(p_bad) == pytest.approx(np.mean(bad), abs=0.02)
+
+
+@pytest.mark.parametrize("user", [None, "new"])
+def test_an_unknown_editor_gets_the_mean_of_the_domains_trusted_editors(user):
+    log = [row for row in rows(600) if row.user != "purist"]
+    vandal = rows(300, seed=1, user="vandal", post_edit="")
+    engine = trained(log + vandal + rows(300, seed=2, user="elsewhere", domain="other"))
+    probe = segment(domain="software")
+    light, heavy, unknown = (
+        np.array([word.p_bad for word in engine.score(changed(probe, user=name)).words])
+        for name in ("hasty", "thorough", user)
+    )
+    assert np.abs(light - heavy).max() > 0.05
+    assert np.allclose(unknown, (light + heavy) / 2, atol=2e-4)
 
 
 def test_an_editors_own_wording_is_learned_and_kept_in_a_new_domain():

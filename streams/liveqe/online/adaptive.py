@@ -41,6 +41,11 @@ class Reading(msgspec.Struct):
     estimate: Estimate
     blended: Blended | None
 
+    @property
+    def p(self) -> Array:
+        """The probabilities that are published."""
+        return self.blended.p if self.blended else self.work[-1][0]
+
 
 class Adaptive(msgspec.Struct, tag="adaptive"):
     learners: ClassVar = ("adaptive", *experts.NAMES)
@@ -58,7 +63,16 @@ class Adaptive(msgspec.Struct, tag="adaptive"):
     version: int = 0
 
     def predict(self, example: Example) -> Estimate:
-        return self.read(example).estimate
+        """An unknown editor gets the mean of known ones: the networks expect an editor's own statistics."""
+        salts = self.editors.stand_ins(*example.context[:2])
+        if not salts:
+            return self.read(example).estimate
+        readings = [self._read_as(salt, example) for salt in salts]
+        details = [each.estimate.detail for each in readings if each.estimate.detail]
+        p: Any = sum(each.p for each in readings) / len(salts)
+        cdf: Any = sum(each.cdf for each in details) / len(salts)
+        summary = shared.summary_of(p, cdf, readings[0].x[2], self.level)
+        return self._estimate(example, cdf, summary, details[0].approved)
 
     def learn(self, example: Example, edits: Edits, weight: float = 1.0) -> bool:
         """Returns whether the editor was trusted to teach the shared model."""
@@ -68,10 +82,9 @@ class Adaptive(msgspec.Struct, tag="adaptive"):
         )
         if trusted:
             pace = max(MIN_PACE, (1 + self.learned / SETTLING) ** -0.5) * min(weight, MAX_WEIGHT)
-            published = reading.blended.p if reading.blended else reading.work[-1][0]
             lesson = (
                 reading.work,
-                published,
+                reading.p,
                 example.source,
                 example.mt,
                 edits.post_edit,
@@ -132,23 +145,29 @@ class Adaptive(msgspec.Struct, tag="adaptive"):
 
     def read(self, example: Example) -> Reading:
         if example.reading is None or example.reading.version != self.version:
-            user, domain = example.context[:2]
-            names: Any = (self.editors.salt(user), *_hashes(*example.context[1:]))
-            texts, blended = (example.source, example.mt, example.reference), None
-            work, cdf, summary, approved = shared.predict(
-                self.memory, self.networks, self.moments, self.level, names, *texts
-            )
-            if example.base:
-                habit = float(work[2][USER_HTER])
-                blended = self._blend(example.base).predict(example.base, work[-1][0], cdf, approved, habit)
-                cdf = blended.cdf
-                summary = shared.summary_of(blended.p, blended.cdf, summary[1][2], self.level)
-            p_bad, x, median, (low, high) = summary
-            learners = self.editors.experts(user, domain).predict(x, median)
-            interval = min(low, learners[0]), max(high, learners[0])
-            estimate = Estimate(learners, Detail(cdf, interval, p_bad, self.tag_threshold, approved))
-            example.reading = Reading(self.version, work, x, estimate, blended)
+            example.reading = self._read_as(self.editors.salt(example.context.user), example)
         return example.reading
+
+    def _read_as(self, salt: int, example: Example) -> Reading:
+        names: Any = (salt, *_hashes(*example.context[1:]))
+        texts, blended = (example.source, example.mt, example.reference), None
+        work, cdf, summary, approved = shared.predict(
+            self.memory, self.networks, self.moments, self.level, names, *texts
+        )
+        if example.base:
+            habit = float(work[2][USER_HTER])
+            blended = self._blend(example.base).predict(example.base, work[-1][0], cdf, approved, habit)
+            cdf = blended.cdf
+            summary = shared.summary_of(blended.p, blended.cdf, summary[1][2], self.level)
+        return Reading(
+            self.version, work, summary[1], self._estimate(example, cdf, summary, approved), blended
+        )
+
+    def _estimate(self, example: Example, cdf: Array, summary: shared.Summary, approved: bool) -> Estimate:
+        p_bad, x, median, (low, high) = summary
+        learners = self.editors.experts(*example.context[:2]).predict(x, median)
+        interval = min(low, learners[0]), max(high, learners[0])
+        return Estimate(learners, Detail(cdf, interval, p_bad, self.tag_threshold, approved))
 
     def _blend(self, base: BaseScores) -> Blend:
         return self.blends.get(base.model) or Blend.after(self.learned, base)
