@@ -115,7 +115,10 @@ def test_a_checkpoint_of_format_1_still_opens(serve, folder):
     shutil.copytree(FIXTURES / "format-1" / "data", folder)
     expected = json.loads((FIXTURES / "format-1" / "streams.json").read_text())
     server = serve("--data", folder, "--keep-days", 3_650).ready()
-    assert server.streams() == expected
+    for found, stored in zip(server.streams(), expected, strict=True):
+        for name in ("mae", "mean_predicted_hter", "learners", "recent"):  # the journal's tail is scored anew
+            stored[name] = pytest.approx(stored[name], abs=1e-3)
+        assert found == stored
     (prediction,) = server.post("segments", segment(segment_id="early", user="thorough", domain="software"))
     assert [word["tag"] for word in prediction["words"]][3] == "BAD"
     server.post("post-edits", reply(rows(1)[0]), post_edit(segment_id="kept"))

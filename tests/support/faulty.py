@@ -14,9 +14,9 @@ from liveqe_services.embedded.backend import Folder, FolderStore
 from liveqe_services.kafka.store import TopicStore
 
 
-def learn(self, taught, example, edits, learn=Shard.learn):
+def learn(self, taught, *lesson, learn=Shard.learn):
     """Raises only after the state has changed."""
-    learn(self, taught, example, edits)
+    learn(self, taught, *lesson)
     if taught.post_edit.startswith("POISON"):
         raise ValueError(taught.post_edit)
     if taught.post_edit == "SPIN":
