@@ -6,7 +6,7 @@ from functools import cache
 from itertools import chain, islice
 from pathlib import Path
 from statistics import fmean
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import msgspec
 import numpy as np
@@ -46,7 +46,9 @@ class Ape:
     def __init__(self, folder: Path, voters: list[Weights] | None = None) -> None:
         """The first voter has the tuned weights. In format 1 it is the only one."""
         self._translators = [Translator(folder / name).for_serving() for name in NAMES]
-        stored = voters or msgspec.json.decode((folder / WEIGHTS).read_bytes())
+        stored: Any = voters or msgspec.json.decode(
+            (folder / WEIGHTS).read_bytes(), type=list[float | Weights]
+        )
         self.voters = list(map(Weights._make, np.reshape(stored, (-1, 2)).tolist()))
 
     def score(self, samples: Sequence[Sample]) -> list[Scores]:
