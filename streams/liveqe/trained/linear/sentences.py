@@ -9,6 +9,7 @@ from liveqe.compiled import Array
 from liveqe.trained.annotation.annotator import SIGNALS, Annotated
 from liveqe.trained.linear.features import JOINED, feature_keys
 from liveqe.trained.linear.sequence import Features
+from liveqe.trained.lookup import look_up
 
 SIGNAL_SCALE = 0.5
 STACKED_KEYS = (SIGNALS, SIGNALS + 1)
@@ -44,6 +45,6 @@ class Sentences(NamedTuple):
         joined = np.vstack([JOINED, np.ones((self.real.shape[1], 2), bool)])
         rows, values = (np.empty((len(self.keys), len(joined)), kind) for kind in (np.int32, np.float32))
         for k, (keys, value) in enumerate([*((keys, 1) for keys in self.keys.T), *enumerate(self.real.T)]):
-            rows[:, k] = found = np.minimum(np.searchsorted(known, keys), len(known) - 1)
-            values[:, k] = value * (known[found] == keys)
+            rows[:, k], found = look_up(known, keys)
+            values[:, k] = value * found
         return Features(rows, values, joined)

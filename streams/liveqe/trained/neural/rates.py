@@ -10,6 +10,7 @@ from liveqe.labels.ter import BAD_WORD
 from liveqe.online.memory.lexicon import LOST_WORD
 from liveqe.trained.annotation.annotator import Annotated
 from liveqe.trained.linear.features import JOINED, feature_keys
+from liveqe.trained.lookup import look_up
 
 COUNTED = (BAD_WORD, LOST_WORD)
 RATES = len(JOINED) * len(COUNTED)
@@ -24,9 +25,8 @@ class Rates(NamedTuple):
     values: Array
 
     def read(self, annotated: Annotated) -> Array:
-        keys = _keys(annotated)
-        rows = np.minimum(np.searchsorted(self.keys, keys), len(self.keys) - 1)
-        return (self.values[rows] * (self.keys[rows] == keys)[..., None]).reshape(-1, RATES)
+        rows, found = look_up(self.keys, _keys(annotated))
+        return (self.values[rows] * found[..., None]).reshape(-1, RATES)
 
 
 NO_RATES = Rates(np.zeros(1, np.int64), np.zeros((1, len(COUNTED)), np.float16))

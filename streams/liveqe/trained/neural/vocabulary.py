@@ -7,6 +7,7 @@ import numpy as np
 from liveqe.compiled import Array
 from liveqe.trained.annotation.annotator import ENDING, SPELLING, Annotated
 from liveqe.trained.annotation.syntax import RELATION, TAG
+from liveqe.trained.lookup import look_up
 
 # The side and the column of each embedding.
 COLUMNS = ((0, SPELLING), (0, TAG), (1, SPELLING), (1, TAG), (0, RELATION), (1, RELATION), (1, ENDING))
@@ -24,5 +25,5 @@ def vocabularies_of(annotated: Sequence[Annotated]) -> list[Array]:
 
 
 def numbered(vocabulary: Array, hashes: Array) -> Array:
-    places = np.minimum(np.searchsorted(vocabulary, hashes), len(vocabulary) - 1)
-    return np.where(vocabulary[places] == hashes, places + FIRST, UNKNOWN)
+    places, found = look_up(vocabulary, hashes)
+    return np.where(found, places + FIRST, UNKNOWN)
