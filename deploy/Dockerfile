@@ -1,12 +1,12 @@
 # docker build -f deploy/Dockerfile -t liveqe .      Add --build-arg EXTRAS='[train]' to serve base models.
-FROM python:3.11-slim AS build
+FROM python:3.15-slim AS build
 ARG EXTRAS=
 COPY pyproject.toml README.md LICENSE /src/
 COPY streams /src/streams
 COPY services /src/services
 RUN python -m venv /opt/liveqe && /opt/liveqe/bin/pip install --no-cache-dir "/src$EXTRAS"
 
-FROM python:3.11-slim
+FROM python:3.15-slim
 COPY --from=build /opt/liveqe /opt/liveqe
 RUN useradd --uid 10001 --no-create-home liveqe && install -d -o liveqe /data /cache
 ENV PATH=/opt/liveqe/bin:$PATH XDG_CACHE_HOME=/cache LIVEQE_LISTEN=0.0.0.0:8080

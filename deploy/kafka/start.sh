@@ -7,8 +7,8 @@ here=$(cd "$(dirname "$0")" && pwd)
 jars=$here/../../.kafka/jars
 
 if [ ! -e "$jars/complete" ]; then
-  command -v mvn >/dev/null || { echo "Kafka needs Java 17 and Maven: apt-get install default-jre-headless maven" >&2; exit 1; }
-  mvn --quiet --batch-mode --file "$here/pom.xml" dependency:copy-dependencies -DoutputDirectory="$jars" >&2
+  command -v mvn >/dev/null || { echo "Kafka needs Java 25 and Maven 3.10" >&2; exit 1; }
+  mvn --quiet --batch-mode --file "$here/pom.xml" enforcer:enforce dependency:copy-dependencies -DoutputDirectory="$jars" >&2
   touch "$jars/complete"
 fi
 [ "$1" != --fetch ] || exit 0

@@ -25,6 +25,7 @@ from liveqe_services.kafka.replies import listening
 from liveqe_services.worker.backend import Backend
 from liveqe_services.worker.gateway import Gateway
 from liveqe_services.worker.worker import Timing, Worker
+lazy from liveqe_services.kafka.member import Member
 
 ADMIN_TIMING = Timing(
     checkpoint_events=2**62, checkpoint_seconds=1e9, request_seconds=600, stuck_seconds=3_600
@@ -78,8 +79,6 @@ async def serve(
             worker = await stack.enter_async_context(_on_folder(place, timing, True, settings, models))
             await stack.enter_async_context(aclosing(Http(create_app(worker, access), listener)))
         else:
-            from liveqe_services.kafka.member import Member  # Faust is slow to import
-
             backend = await stack.enter_async_context(
                 open_kafka(place, True, layout.partitions, layout.replication, layout.grace_seconds)
             )

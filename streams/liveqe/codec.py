@@ -5,14 +5,13 @@ data or, if it is large, the number of the part that holds the data.
 """
 
 from collections.abc import Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 import numpy as np
 
 from liveqe.errors import DamagedState
 
-State = TypeVar("State")
 Part = bytes | memoryview
 LARGE = 2**18
 _TYPES = {name: np.dtype(name) for name in ("<f4", "<f8", "<i4", "<i8")}
@@ -34,7 +33,7 @@ def encode(state: object) -> list[Part]:
     return parts
 
 
-def decode(parts: Sequence[Part], kind: type[State]) -> State:
+def decode[State](parts: Sequence[Part], kind: type[State]) -> State:
     def to_array(_: type, stored: Any) -> Any:
         name, shape, data = stored
         return (

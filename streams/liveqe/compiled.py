@@ -8,14 +8,13 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numba
 from numba.core import event
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 _PACKAGE = Path(__file__).parent
 _REORDER = {"reassoc", "contract", "arcp", "nsz"}  # lets sums vectorise; NaN and infinity keep their meaning
@@ -45,7 +44,7 @@ def _fingerprint(module: str) -> str:
     return hashlib.sha256(source + "".join(_fingerprint(m.decode()) for m in imports).encode()).hexdigest()
 
 
-def _compile(function: Function, **options: Any) -> Function:
+def _compile[Function: Callable[..., Any]](function: Function, **options: Any) -> Function:
     """Where the cache cannot be written, each process compiles for itself."""
     usual = numba.config.CACHE_DIR
     numba.config.CACHE_DIR = folder = str(Path(usual or _CACHE) / _fingerprint(function.__module__)[:16])
@@ -64,11 +63,11 @@ def _compile(function: Function, **options: Any) -> Function:
         numba.config.CACHE_DIR = usual
 
 
-def kernel(function: Function) -> Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compiles a function on first use."""
     return _compile(function)
 
 
-def inner(function: Function) -> Function:
+def inner[Function: Callable[..., Any]](function: Function) -> Function:
     """Compiles a function that allocates no array into its callers, free of reference counting."""
     return _compile(function, forceinline=True, _nrt=False)

@@ -8,7 +8,7 @@ class LiveqeError(Exception):
 class InvalidInput(LiveqeError):
     """An event, a file or a setting cannot be used."""
 
-    def at(self, place: object) -> "InvalidInput":
+    def at(self, place: object) -> InvalidInput:
         """The same error, naming a place such as a file and line."""
         return InvalidInput(f"{place}: {self}")
 

@@ -208,7 +208,7 @@ def test_foreign_journal_records_stop_the_partition(raw, message):
         (b'{"segment_id": "1"}', "missing required field"),
         (b'{"mt": "\xff"}', "UTF-8"),
         (b'{"mt": "\\ud800"}', "surrogate|truncated"),
-        (b'{"metadata":' + b"[" * 100_000, "recursion"),
+        (b'{"metadata":' + b"[" * 100_000, "nests deeper than the limit of 16"),
         ({"mt": None}, r"\$.mt"),
         ({"segment_id": ""}, r"\$.segment_id"),
         ({"target_lang": "German"}, "language tag"),

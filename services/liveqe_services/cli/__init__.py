@@ -5,14 +5,14 @@ import logging
 import os
 import sys
 
+lazy from liveqe.errors import LiveqeError
+lazy from liveqe_services.cli.app import app
+
 
 def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the matrices are tiny, and idle threads spin
     gc.set_threshold(200_000)  # events make no cycles, and the libraries make many objects to look through
     logging.basicConfig(format="%(message)s", level=logging.WARNING)
-
-    from liveqe.errors import LiveqeError
-    from liveqe_services.cli.app import app
 
     try:
         app()

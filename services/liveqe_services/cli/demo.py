@@ -2,7 +2,9 @@
 
 import tempfile
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
+lazy import asyncio
+lazy import webbrowser
 
 import msgspec
 from typer import Option
@@ -10,9 +12,15 @@ from typer import Option
 from liveqe.events import PostEdit, Prediction, Segment
 from liveqe_services.cli.settings import ServerOptions
 from liveqe_services.cli.terminal import print_streams, progress, run, writing
-
-if TYPE_CHECKING:
-    from liveqe_services.worker.gateway import Gateway
+lazy from liveqe.engine.journal import Arrival
+lazy from liveqe.settings import Settings
+lazy from liveqe.simulation.sample import PROBES, sample
+lazy from liveqe.simulation.warm_up import warm_up
+lazy from liveqe_services import deployment
+lazy from liveqe_services.deployment import open_gateway
+lazy from liveqe_services.http.access import Access
+lazy from liveqe_services.http.server import listen
+lazy from liveqe_services.worker.gateway import Gateway
 
 PAUSE_SECONDS = 0.25  # between the simulated post-edits, while the page is served
 PAGE = "/?tenant=&user=thorough&domain=software"
@@ -25,13 +33,11 @@ def demo(
     log: Annotated[Path | None, Option(help="Only write the sample, as a log for other commands.")] = None,
 ) -> None:
     """Run the whole loop on simulated editors, in a temporary data folder."""
-    from liveqe.simulation.sample import sample
 
     with writing(log) as file:
         if file:
             file.write(msgspec.json.Encoder().encode_lines(sample(rows)))
             return
-    from liveqe.simulation.warm_up import warm_up
 
     print("This demo is simulated: a made-up MT engine with set faults, and three made-up editors.")
     print("Its errors are far lower than real logs give.\n", flush=True)
@@ -49,15 +55,12 @@ def _marked(mt: str, prediction: Prediction) -> str:
     return f"HTER {prediction.hter:.2f}  {prediction.decision:10}  {mt}"
 
 
-async def _send(gateway: "Gateway", *events: Segment | PostEdit) -> list[msgspec.Raw]:
-    from liveqe.engine.journal import Arrival
+async def _send(gateway: Gateway, *events: Segment | PostEdit) -> list[msgspec.Raw]:
 
     return await gateway.submit([(Arrival.of(event), 0) for event in events])
 
 
 async def _teach(folder: Path, rows: int) -> None:
-    from liveqe.simulation.sample import PROBES, sample
-    from liveqe_services.deployment import open_gateway
 
     async def probe(when: str) -> None:
         print(f"{when} (words in brackets are expected to change):")
@@ -74,20 +77,12 @@ async def _teach(folder: Path, rows: int) -> None:
 
 
 async def _serve(folder: Path, address: str) -> None:
-    import asyncio
-    import webbrowser
-
-    from liveqe.settings import Settings
-    from liveqe.simulation.sample import sample
-    from liveqe_services import deployment
-    from liveqe_services.http.access import Access
-    from liveqe_services.http.server import listen
 
     access = Access((), ())
     listener = listen(address, access)
     url = f"http://{address.rpartition(':')[0]}:{listener.getsockname()[1]}{PAGE}"
 
-    async def simulate(gateway: "Gateway") -> None:
+    async def simulate(gateway: Gateway) -> None:
         print(f"\nThe page is at {url}  (Ctrl+C ends the demo)", flush=True)
         asyncio.get_running_loop().run_in_executor(None, webbrowser.open, url)
         for row in sample(10**9, seed=1):

@@ -12,6 +12,12 @@ from liveqe.errors import InvalidInput
 from liveqe.settings import Settings
 from liveqe_services.cli.settings import Input, Json, Logs, Text
 from liveqe_services.cli.terminal import print_table, progress
+lazy from liveqe.logs.log import Log
+lazy from liveqe.logs.reading import Row
+lazy from liveqe.simulation.experiment.instances import instances
+lazy from liveqe.simulation.experiment.models import MODELS
+lazy from liveqe.simulation.experiment.protocol import SIGNIFICANT, correlations, results
+lazy from liveqe.simulation.experiment.scenarios import scenarios
 
 
 def experiment(
@@ -23,12 +29,6 @@ def experiment(
     json: Json = False,
 ) -> None:
     """Compare batch, adaptive and empty models as Turchi et al. (2014) did, beside the default model."""
-    from liveqe.logs.log import Log
-    from liveqe.logs.reading import Row
-    from liveqe.simulation.experiment.instances import instances
-    from liveqe.simulation.experiment.models import MODELS
-    from liveqe.simulation.experiment.protocol import SIGNIFICANT, correlations, results
-    from liveqe.simulation.experiment.scenarios import scenarios
 
     log = Log(logs, Row, replace(given.reading(text.tokenized), gold=True))
     planned = scenarios(instances(progress(log, "Reading"), text.tokenized), shuffles, seed)

@@ -6,7 +6,7 @@ import tempfile
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Annotated
+from typing import IO, Annotated
 
 import msgspec
 from typer import Option
@@ -14,9 +14,13 @@ from typer import Option
 from liveqe.errors import InvalidInput
 from liveqe_services.cli.settings import Base, EngineOptions, Input, Logs, Model, WarmUp
 from liveqe_services.cli.terminal import bar, print_streams, progress, writing
-
-if TYPE_CHECKING:
-    from liveqe.simulation.report.figures import Figures
+lazy from liveqe.logs.log import Log
+lazy from liveqe.logs.reading import Row
+lazy from liveqe.simulation.history import Plan, run
+lazy from liveqe.simulation.report.figures import Circumstances, Figures, figures
+lazy from liveqe.simulation.report.findings import Scope
+lazy from liveqe.simulation.report.page import page
+lazy from liveqe.simulation.schedule import Timing, schedule
 
 
 @dataclass
@@ -53,12 +57,6 @@ def replay(
     state: Annotated[Path | None, Option(help="Write what was learned, for `liveqe state import`.")] = None,
 ) -> None:
     """Predict each row of a log, then learn it."""
-    from liveqe.logs.log import Log
-    from liveqe.logs.reading import Row
-    from liveqe.simulation.history import Plan, run
-    from liveqe.simulation.report.figures import Circumstances, figures
-    from liveqe.simulation.report.findings import Scope
-    from liveqe.simulation.schedule import Timing, schedule
 
     if (state or report or base.base_model) and model != "adaptive":
         raise InvalidInput("--state, --report and --base-model need the adaptive model")
@@ -94,11 +92,9 @@ def replay(
         )
 
 
-def _write_report(found: "Figures", path: Path, file: IO[bytes] | None) -> None:
+def _write_report(found: Figures, path: Path, file: IO[bytes] | None) -> None:
     assert file
     if path.suffix.lower() == ".json":
         file.write(msgspec.json.format(msgspec.json.encode(found)))
     else:
-        from liveqe.simulation.report.page import page
-
         file.write(page(found).encode())

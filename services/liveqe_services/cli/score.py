@@ -11,6 +11,10 @@ from typer import Option
 from liveqe.events import Segment
 from liveqe_services.cli.settings import Base, EngineOptions, Input, Logs, Model, WarmUp
 from liveqe_services.cli.terminal import progress, writing
+lazy from liveqe.engine.engine import Engine
+lazy from liveqe.logs.log import Log
+lazy from liveqe.logs.reading import Row
+lazy from liveqe.simulation.replay import replay
 
 BATCH = 200
 
@@ -27,10 +31,6 @@ def score(
     warm_up: WarmUp = None,
 ) -> None:
     """Predict each segment of some files, and learn nothing from them."""
-    from liveqe.engine.engine import Engine
-    from liveqe.logs.log import Log
-    from liveqe.logs.reading import Row
-    from liveqe.simulation.replay import replay
 
     engine, reading = Engine(options.settings(), model), given.reading(options.tokenized)
     earlier, log = Log(warm_up or (), Row, reading), Log(files, Segment, reading)
@@ -43,6 +43,8 @@ def score(
         while batch := list(islice(segments, BATCH)):
             engine.analysis.prepare(batch)
             lines.write(
-                encoder.encode_lines(map(engine.score, batch, models(batch) if models else [None] * BATCH))
+                encoder.encode_lines(
+                    map(engine.score, batch, models(batch) if models else [None] * BATCH, strict=False)
+                )
             )
     print(f"Warm-up: {earlier.tally}\n" * bool(warm_up) + str(log.tally), file=sys.stderr)

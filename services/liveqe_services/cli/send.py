@@ -13,6 +13,11 @@ from liveqe.events import PostEdit
 from liveqe_services.cli.settings import Input, KafkaOptions, Logs, Remote, Text
 from liveqe_services.cli.terminal import progress, run
 from liveqe_services.kafka.cluster import Cluster
+lazy from liveqe.logs.log import Log
+lazy from liveqe.logs.reading import Row
+lazy from liveqe_services.http.client import ApiClient
+lazy from liveqe_services.kafka.client import Client
+lazy from liveqe_services.kafka.topics import INPUTS, open_topics
 
 BATCH_ROWS = 50
 BATCH_CHARACTERS = 400_000
@@ -29,8 +34,6 @@ def send(
     rate: Annotated[float | None, typer.Option(min=0.001, help="Rows a second, at most.")] = None,
 ) -> None:
     """Send a log as live events: each segment, and then its post-edit."""
-    from liveqe.logs.log import Log
-    from liveqe.logs.reading import Row
 
     if bool(kafka.kafka) == bool(remote.url):
         raise InvalidInput("give --kafka or --url")
@@ -56,8 +59,6 @@ def _reply_to(row: PostEdit, **changes: object) -> PostEdit:
 
 
 def _to_kafka(rows: Rows, cluster: Cluster) -> int:
-    from liveqe_services.kafka.client import Client
-    from liveqe_services.kafka.topics import INPUTS, open_topics
 
     async def create_inputs() -> None:
         async with open_topics(cluster) as topics:
@@ -89,7 +90,6 @@ def _batches(rows: Rows, size: int) -> Iterator[list[tuple[object, PostEdit]]]:
 
 
 def _to_server(rows: Rows, remote: Remote, size: int) -> int:
-    from liveqe_services.http.client import ApiClient
 
     api, count = ApiClient(remote.url or "", remote.api_token), 0
     for batch in _batches(rows, size):

@@ -4,14 +4,14 @@ import logging
 
 from liveqe_services.cli.settings import Base, EngineOptions, ServerOptions, Where
 from liveqe_services.cli.terminal import run
+lazy from liveqe_services import deployment
+lazy from liveqe_services.http.access import Access
+lazy from liveqe_services.http.server import listen
+lazy from liveqe_services.worker.worker import Timing
 
 
 def serve(where: Where, server: ServerOptions, engine: EngineOptions, base: Base) -> None:
     """Run a worker, with the HTTP API and /metrics, on Kafka or on a data folder."""
-    from liveqe_services import deployment
-    from liveqe_services.http.access import Access
-    from liveqe_services.http.server import listen
-    from liveqe_services.worker.worker import Timing
 
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", level=logging.WARNING, force=True)
     logging.getLogger("liveqe_services").setLevel(logging.INFO)

@@ -2,7 +2,7 @@
 
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import msgspec
 from typer import Argument, Option
@@ -13,9 +13,7 @@ from liveqe.logs.reading import Reading
 from liveqe.settings import ModelName, Policy, Settings
 from liveqe.text.languages import pair_fields
 from liveqe_services.kafka.cluster import Cluster
-
-if TYPE_CHECKING:
-    from liveqe.trained.serving import BaseModels
+lazy from liveqe.trained.serving import BaseModels
 
 DEFAULT_FOLDER = Path("liveqe-data")
 _ENGINE, _POLICY = Settings(), Policy()
@@ -97,10 +95,9 @@ class Base:
         None
     )
 
-    def models(self, tokenized: bool) -> "BaseModels | None":
+    def models(self, tokenized: bool) -> BaseModels | None:
         if not self.base_model:
             return None
-        from liveqe.trained.serving import BaseModels
 
         return BaseModels(self.base_model, tokenized)
 

@@ -5,9 +5,18 @@ from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
+lazy import msgspec
 
 from liveqe_services.cli.settings import Remote, Where
 from liveqe_services.cli.terminal import print_streams, run, writing
+lazy from liveqe import codec
+lazy from liveqe.engine import archive
+lazy from liveqe.engine.archive import Writer
+lazy from liveqe.engine.shard import Shard
+lazy from liveqe.engine.transfer import units_of
+lazy from liveqe_services.deployment import open_for_reading, open_gateway
+lazy from liveqe_services.http.client import ApiClient
+lazy from liveqe_services.worker.recovery import rebuild
 
 StateFile = Annotated[
     Path, Argument(help="A file from `state export` or `replay --state`.", exists=True, dir_okay=False)
@@ -23,17 +32,11 @@ def forget(
     """Erase an editor from every shard of one tenant."""
 
     async def erase() -> int:
-        from liveqe_services.deployment import open_gateway
 
         async with open_gateway(where.place()) as gateway:
             return await gateway.forget(tenant, user)
 
-    if remote.url:
-        from liveqe_services.http.client import ApiClient
-
-        streams = ApiClient(remote.url, remote.api_token).forget(tenant, user)
-    else:
-        streams = run(erase())
+    streams = ApiClient(remote.url, remote.api_token).forget(tenant, user) if remote.url else run(erase())
     hint = "" if streams else " If you expected some, check the name and --tenant."
     whose = f"tenant {tenant!r}" if tenant else "the default tenant"
     print(f"Erased {user!r} from every shard of {whose}; they had {streams} stream(s).{hint}")
@@ -47,10 +50,6 @@ def export(
     ] = False,
 ) -> None:
     """Write the present state to a file. Servers may keep running."""
-    from liveqe.engine.archive import Writer
-    from liveqe.engine.transfer import units_of
-    from liveqe_services.deployment import open_for_reading
-    from liveqe_services.worker.recovery import rebuild
 
     async def write(writer: Writer) -> int:
         shards = 0
@@ -70,7 +69,6 @@ def export(
 
 def adopt(file: StateFile, where: Where) -> None:
     """Replace the shards that a file holds. On Kafka the workers must run; a folder's server must not."""
-    from liveqe_services.deployment import open_gateway
 
     async def read() -> int:
         async with open_gateway(where.place(), create=True) as gateway:
@@ -84,11 +82,6 @@ def show(
     file: StateFile, json: Annotated[bool, Option("--json", help="Print what GET /v1/streams would.")] = False
 ) -> None:
     """Check a file, and print its streams."""
-    import msgspec
-
-    from liveqe import codec
-    from liveqe.engine import archive
-    from liveqe.engine.shard import Shard
 
     with file.open("rb") as stream:
         shards = (

@@ -6,20 +6,21 @@ from collections.abc import Callable, Coroutine, Iterable, Iterator, Sequence, S
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Any, TypeVar
+from typing import IO, Any
+
+lazy import uvloop
+lazy from rich.console import Console
+lazy from rich.progress import BarColumn, Progress, TimeElapsedColumn, TimeRemainingColumn
+lazy from rich.table import Table
+lazy from rich.text import Text
 
 from liveqe.errors import InvalidInput
+lazy from liveqe.engine.scores import Stream
 
-if TYPE_CHECKING:
-    from liveqe.engine.scores import Stream
-
-Item = TypeVar("Item")
 MAX_TABLE_ROWS = 200
 
 
-def run(work: Coroutine[Any, Any, Item]) -> Item:
-    import uvloop
-
+def run[Item](work: Coroutine[Any, Any, Item]) -> Item:
     return uvloop.run(work)
 
 
@@ -29,8 +30,6 @@ def bar(doing: str, total: int | None = None) -> Iterator[Callable[[int], None]]
     if not sys.stderr.isatty():
         yield lambda steps: None
         return
-    from rich.console import Console
-    from rich.progress import BarColumn, Progress, TimeElapsedColumn, TimeRemainingColumn
 
     clock = TimeRemainingColumn() if total else TimeElapsedColumn()
     columns = doing, BarColumn(), "{task.completed:,.0f}" + (f" of {total:,}" if total else ""), clock
@@ -38,7 +37,7 @@ def bar(doing: str, total: int | None = None) -> Iterator[Callable[[int], None]]
         yield partial(shown.advance, shown.add_task(doing, total=total))
 
 
-def progress(items: Iterable[Item], doing: str) -> Iterator[Item]:
+def progress[Item](items: Iterable[Item], doing: str) -> Iterator[Item]:
     with bar(doing, len(items) if isinstance(items, Sized) else None) as advance:
         for item in items:
             yield item
@@ -75,10 +74,6 @@ def print_table(
     title: str, header: Sequence[str], rows: Iterable[Sequence[str]], names: int, stderr: bool = False
 ) -> None:
     """The first `names` columns hold users' text, and the rest figures."""
-    from rich.console import Console
-    from rich.table import Table
-    from rich.text import Text
-
     table = Table(title=title, box=None, pad_edge=False)
     for n, name in enumerate(header):
         table.add_column(name, justify="left" if n < names else "right", overflow="fold", no_wrap=n >= names)
@@ -87,7 +82,7 @@ def print_table(
     Console(stderr=stderr, width=None if Console(stderr=stderr).is_terminal else 200).print(table)
 
 
-def print_streams(streams: "Iterable[Stream]", stderr: bool = False) -> None:
+def print_streams(streams: Iterable[Stream], stderr: bool = False) -> None:
     """The largest streams, with each learner's mean absolute error in HTER points."""
     ranked = sorted(streams, key=lambda stream: -stream.post_edits)
     if not ranked:

@@ -13,6 +13,11 @@ from liveqe.errors import InvalidInput
 from liveqe.trained.options import Options
 from liveqe_services.cli.settings import FORMATS, Input, Json, Logs, Text
 from liveqe_services.cli.terminal import progress
+lazy from liveqe.trained import training as trainer
+lazy from liveqe.trained.data import read_data
+lazy from liveqe.trained.job import Job
+lazy from liveqe.trained.model import Model, system_named
+lazy from liveqe.trained.model import evaluate as evaluated
 
 System = Literal["linear", "neural", "stacked", "ape", "encoder", "full"]
 EVALUATION_BATCH = 1_000
@@ -47,10 +52,6 @@ def train(
     training: Training,
 ) -> None:
     """Train a base model."""
-    from liveqe.trained import training as trainer
-    from liveqe.trained.data import read_data
-    from liveqe.trained.job import Job
-    from liveqe.trained.model import system_named
 
     logging.getLogger("liveqe").setLevel(logging.INFO)
     system_named(system)  # says at once what is to be installed
@@ -68,8 +69,6 @@ def evaluate(
     json: Json = False,
 ) -> None:
     """Measure a base model on rows that have post-edits or gold tags."""
-    from liveqe.trained.data import read_data
-    from liveqe.trained.model import Model, evaluate
 
     loaded = Model(model)
     pairs = {f"{source}:{target}" for _, source, target in loaded.card.shards}
@@ -78,7 +77,7 @@ def evaluate(
     if not any(len(row.mt) for row in rows):
         raise InvalidInput("the rows have no words")
     starts = progress(range(0, len(rows), EVALUATION_BATCH), "Scoring")
-    found = evaluate(
+    found = evaluated(
         [each for start in starts for each in loaded.predict(rows[start : start + EVALUATION_BATCH])], rows
     )
     print(tally, file=sys.stderr)

@@ -87,7 +87,7 @@ class Folder:
         ((first, end),) = await self._journal.read(_BOUNDS)
         return end if first is None else first, end
 
-    async def follow(self, partition: int, offset: int) -> AsyncGenerator[tuple[list[Entry], int], None]:
+    async def follow(self, partition: int, offset: int) -> AsyncGenerator[tuple[list[Entry], int]]:
         while True:
             self._appended.clear()
             rows = await self._journal.read(_NEXT, offset)

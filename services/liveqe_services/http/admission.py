@@ -49,7 +49,7 @@ class Admission:
                         raise HTTPException(413, f"the body is over the limit of {MAX_BODY_BYTES:,} bytes")
                     if self._bytes > MAX_BYTES_IN_FLIGHT:
                         raise overloaded()
-        except (TimeoutError, ClientDisconnect):
+        except TimeoutError, ClientDisconnect:
             raise HTTPException(408, f"the body did not arrive in {BODY_SECONDS} s") from None
 
 

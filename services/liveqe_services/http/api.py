@@ -9,7 +9,7 @@ from starlette.convertors import PathConvertor, register_url_convertor
 from starlette.exceptions import HTTPException as AnyHTTPException
 
 from liveqe.engine.engine import Ignored, Pending
-from liveqe.engine.intake import Event, parse
+from liveqe.engine.intake import parse
 from liveqe.engine.journal import Arrival
 from liveqe.engine.partition import Refusal
 from liveqe.engine.scores import Stream
@@ -39,7 +39,7 @@ def create_app(worker: Worker, access: Access) -> FastAPI:
     app = FastAPI(title="liveqe", version=version("liveqe"), docs_url=None, redoc_url=None)
     admission, gateway = Admission(), worker.gateway
 
-    async def submit(request: Request, kind: type[Event]) -> Response:
+    async def submit(request: Request, kind: type[Segment] | type[PostEdit]) -> Response:
         caller = access.caller(request)
         if any(owner.lag > MAX_LAG_RECORDS for owner in worker.owners.values()):
             raise overloaded()

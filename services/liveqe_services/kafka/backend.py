@@ -44,7 +44,7 @@ class Kafka:
         async with aclosing(Reader(self.cluster, "journal", partition)) as reader:
             return await reader.bounds()
 
-    async def follow(self, partition: int, offset: int) -> AsyncGenerator[tuple[list[Entry], int], None]:
+    async def follow(self, partition: int, offset: int) -> AsyncGenerator[tuple[list[Entry], int]]:
         async with aclosing(Reader(self.cluster, "journal", partition)) as reader:
             while True:
                 with reaching(self.cluster):

@@ -36,7 +36,7 @@ class Client:
     def send(self, event: Segment | PostEdit) -> None:
         """Checks an event and queues it. It is safe only after `flush`."""
         raw = msgspec.json.encode(event)
-        parse(raw, type(event))  # type: ignore[type-var]
+        parse(raw, type(event))
         topic = self._cluster.topic("segments" if isinstance(event, Segment) else "post-edits")
         try:
             self._producer.send(topic, key=key_of(event), value=raw).add_errback(self._fail)

@@ -118,7 +118,7 @@ class App(faust.App):
 
         try:
             await self._with_consumer(work)
-        except (KafkaError, IllegalStateError):
+        except KafkaError, IllegalStateError:
             return False
         return not self.rebalancing
 

@@ -49,7 +49,7 @@ class Backend(Protocol):
     async def bounds(self, partition: int) -> tuple[int, int]:
         """The journal's first offset, and the one after its last."""
 
-    def follow(self, partition: int, offset: int) -> AsyncGenerator[tuple[list[Entry], int], None]:
+    def follow(self, partition: int, offset: int) -> AsyncGenerator[tuple[list[Entry], int]]:
         """For ever: the next records, and the journal's end."""
 
     async def publish(self, outputs: Sequence[Output], replies: Sequence[tuple[str, bytes]]) -> None:

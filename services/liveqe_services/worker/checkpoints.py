@@ -10,9 +10,9 @@ import logging
 import secrets
 import time
 from collections.abc import Sequence
+from compression import zstd
 
 import msgspec
-import zstandard
 
 from liveqe import codec
 from liveqe.engine.archive import STATE_VERSION, check_version
@@ -185,15 +185,15 @@ class Checkpoints:
 
 def _pack(data: memoryview, known: dict[str, Chunk]) -> tuple[str, bytes | None]:
     sha = _sha(data)
-    return sha, None if sha in known else zstandard.compress(data, -1)
+    return sha, None if sha in known else zstd.compress(data, -1)
 
 
 def _unpack(name: str, packed: bytes | None) -> bytes:
     if packed is None:
         raise DamagedState(f"chunk {name} is missing")
     try:
-        data = zstandard.ZstdDecompressor().stream_reader(packed).read(CHUNK_BYTES)
-    except zstandard.ZstdError as error:
+        data = zstd.ZstdDecompressor().decompress(packed, CHUNK_BYTES)
+    except zstd.ZstdError as error:
         raise DamagedState(f"chunk {name} does not decompress") from error
     if not name.startswith(_sha(data)):
         raise DamagedState(f"chunk {name} fails its checksum")

@@ -130,7 +130,7 @@ class Owner:
 
     async def _deliver(
         self,
-        before: "asyncio.Future[None]",
+        before: asyncio.Future[None],
         outputs: list[Output],
         replies: list[tuple[str, bytes]],
         arrived: list[float],

@@ -5,15 +5,19 @@ length-prefixed MessagePack units.
 import os
 import re
 from collections.abc import Iterable, Iterator
+from compression.zstd import CompressionParameter, ZstdError, ZstdFile
 from typing import IO
 
 import msgspec
-import zstandard
 
 from liveqe.engine.ledger import Row
 from liveqe.errors import DamagedState, StateError
 
 STATE_VERSION = 1  # of archives and checkpoints
+_COMPRESSION: dict[int, int] = {
+    CompressionParameter.compression_level: 1,
+    CompressionParameter.checksum_flag: 1,
+}
 _TRAILER = b"\x50\x2a\x4d\x18\x04\0\0\0end\n"  # a frame that zstd skips; it shows that the checksum is there
 
 
@@ -52,9 +56,7 @@ class Writer:
     def __init__(self, file: IO[bytes]) -> None:
         self._file = file
         file.write(b"liveqe state %d\n" % STATE_VERSION)
-        self._stream = zstandard.ZstdCompressor(level=1, write_checksum=True).stream_writer(
-            file, closefd=False
-        )
+        self._stream = ZstdFile(file, "w", options=_COMPRESSION)
 
     def write(self, units: Iterable[Unit | _End]) -> None:
         for unit in units:
@@ -79,7 +81,7 @@ def read(file: IO[bytes]) -> Iterator[Unit]:
     if file.read() != _TRAILER:
         raise DamagedState("the file is cut short")
     file.seek(start)
-    stream = zstandard.ZstdDecompressor().stream_reader(file, closefd=False)
+    stream = ZstdFile(file)
     try:
         while True:
             unit = msgspec.msgpack.decode(stream.read(int.from_bytes(stream.read(4))), type=Unit | _End)
@@ -87,5 +89,5 @@ def read(file: IO[bytes]) -> Iterator[Unit]:
                 stream.read(1)  # to the frame's end, where its checksum is
                 return
             yield unit
-    except (zstandard.ZstdError, msgspec.DecodeError) as error:
+    except (ZstdError, EOFError, msgspec.DecodeError) as error:
         raise DamagedState(f"the file is damaged: {error}") from error

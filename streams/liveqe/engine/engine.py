@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from typing import TypeVar
 
 import msgspec
 
@@ -35,7 +34,6 @@ from liveqe.settings import ModelName, Policy, Settings
 
 DAY = 86_400
 Output = Prediction | Label | Rejected
-Published = TypeVar("Published", bound=Output)
 
 
 class Pending(msgspec.Struct):
@@ -179,7 +177,7 @@ class Engine:
         for shard in self.shards.values():
             yield from shard.streams()
 
-    def _publish(self, output: Published) -> Published:
+    def _publish[Published: Output](self, output: Published) -> Published:
         if self.outputs is not None:
             self.outputs.append(output)
         return output

@@ -1,6 +1,6 @@
 """Checks an event before it may enter the journal."""
 
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 
@@ -12,12 +12,10 @@ MAX_EVENT_BYTES = 400_000
 MAX_METADATA_BYTES = 16_384
 MAX_METADATA_DEPTH = 16
 FIRST_BYTES = 2_048
-
-Event = TypeVar("Event", Segment, PostEdit)
-Checked = TypeVar("Checked", bound=Segment | PostEdit)
+_TOO_DEEP = f"metadata nests deeper than the limit of {MAX_METADATA_DEPTH}"
 
 
-def parse(raw: bytes | msgspec.Raw | None, kind: type[Event]) -> Event:
+def parse[Event: Segment | PostEdit](raw: bytes | msgspec.Raw | None, kind: type[Event]) -> Event:
     """The event in a message. The errors quote none of its text."""
     if raw is None:
         raise InvalidInput("the message's value is null")
@@ -27,17 +25,19 @@ def parse(raw: bytes | msgspec.Raw | None, kind: type[Event]) -> Event:
         event = msgspec.json.decode(raw, type=kind)
     except UnicodeDecodeError as error:
         raise InvalidInput("the event is not UTF-8") from error
-    except (msgspec.DecodeError, RecursionError) as error:
+    except RecursionError as error:
+        raise InvalidInput(_TOO_DEEP) from error
+    except msgspec.DecodeError as error:
         raise InvalidInput(str(error)) from error
     return checked(event)
 
 
-def checked(event: Checked) -> Checked:
+def checked[Checked: Segment | PostEdit](event: Checked) -> Checked:
     """The checks that types cannot make. The engine counts the tokens."""
     shard_of(event)
     if event.metadata is not None:
         if _nests_deeper(event.metadata, MAX_METADATA_DEPTH):
-            raise InvalidInput(f"metadata nests deeper than the limit of {MAX_METADATA_DEPTH}")
+            raise InvalidInput(_TOO_DEEP)
         if len(msgspec.json.encode(event.metadata)) > MAX_METADATA_BYTES:
             raise InvalidInput(f"metadata is over the limit of {MAX_METADATA_BYTES:,} bytes")
     return event

@@ -29,7 +29,7 @@ class Arrival(msgspec.Struct, omit_defaults=True):
         return event
 
     @classmethod
-    def of(cls, event: Segment | PostEdit, origin: Position | None = None) -> "Arrival":
+    def of(cls, event: Segment | PostEdit, origin: Position | None = None) -> Arrival:
         return cls(event, None, origin) if isinstance(event, Segment) else cls(None, event, origin)
 
 

@@ -4,7 +4,6 @@ import logging
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Generic, TypeVar
 
 import msgspec
 
@@ -18,11 +17,11 @@ from liveqe.logs.parallel import read_parallel
 from liveqe.logs.reading import Fields, Found, Place, Reading, Row, Skipped, bad
 from liveqe.text.languages import pair_fields
 from liveqe.text.tokens import MAX_TOKENS, tokenize
+lazy from liveqe.logs.cat.before import Before
+lazy from liveqe.logs.cat.rows import read_cat
+lazy from liveqe.logs.cat.units import read_units
+lazy from liveqe.logs.spreadsheet import read_spreadsheet
 
-if TYPE_CHECKING:
-    from liveqe.logs.cat.before import Before
-
-Kind = TypeVar("Kind", Row, Segment)
 UNKNOWN_USER = "unknown"
 MAX_REPORTED = 50  # bad rows; the rest are only counted
 _TEXTS = ("source", "mt", "post_edit", "pseudo_reference")
@@ -47,7 +46,7 @@ class Tally(msgspec.Struct):
         )
 
 
-class Log(Generic[Kind]):
+class Log[Kind: (Row, Segment)]:
     """Yields each usable row with its place, as a `Row`, or as a `Segment` whose post-edit is not read."""
 
     def __init__(self, paths: Iterable[str | Path], kind: type[Kind], reading: Reading | None = None) -> None:
@@ -78,26 +77,20 @@ class Log(Generic[Kind]):
         if why.cause and self.tally.skipped[why.reason] <= MAX_REPORTED:
             log.warning("%s: %s", place, why.cause)
 
-    def _before(self) -> "Before | None":
+    def _before(self) -> Before | None:
         if not self._reading.before:
             return None
-        from liveqe.logs.cat.before import Before
-        from liveqe.logs.cat.units import read_units
 
         paths = [path for path, format in files_in(self._reading.before) if format == "cat"]
         if not paths:
             raise InvalidInput(f"--before takes XLIFF or TMX, and {self._reading.before} has none")
         return Before(unit for path in paths for unit in read_units(path))
 
-    def _found(self, path: Path, format: Format, before: "Before | None") -> Found:
+    def _found(self, path: Path, format: Format, before: Before | None) -> Found:
         """The libraries of a format load only when it is read."""
         if format == "cat":
-            from liveqe.logs.cat.rows import read_cat
-
             return read_cat(path, self._reading, before, self._kind is Segment)
         if format == "spreadsheet":
-            from liveqe.logs.spreadsheet import read_spreadsheet
-
             return read_spreadsheet(path, self._reading)
         return {"jsonl": read_jsonl, "delimited": read_delimited, "parallel": read_parallel}[format](
             path, self._reading

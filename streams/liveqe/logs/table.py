@@ -72,7 +72,7 @@ def _fields(
         try:
             if (value := value_of(cells[place])) != "":
                 fields[field] = value
-        except (ValueError, KeyError):
+        except ValueError, KeyError:
             return bad(f"{cells[place][:40]!r} is not a value for `{field}`")
     return fields
 

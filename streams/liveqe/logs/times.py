@@ -25,7 +25,7 @@ def seconds_of(timestamp: float | str, time_format: str | None = None) -> float:
             timestamp = float(timestamp.replace(",", "."))
         if not isfinite(timestamp):
             raise ValueError
-    except (ValueError, re.error):
+    except ValueError, re.error:
         raise InvalidInput(
             f"the time {timestamp!r} is not clear: "
             "give a --time-format such as '%d/%m/%Y %H:%M', or --file-order"

@@ -31,7 +31,7 @@ class Logistic(msgspec.Struct):
     curvature: Array
 
     @classmethod
-    def starting_at(cls, *weights: float) -> "Logistic":
+    def starting_at(cls, *weights: float) -> Logistic:
         return cls(np.array(weights, float), np.zeros((len(weights), len(weights))))
 
     def predict(self, x: Array) -> Array:
@@ -57,7 +57,7 @@ class Blend(msgspec.Struct):
     sentence: Logistic
 
     @classmethod
-    def after(cls, learned: int, base: BaseScores) -> "Blend":
+    def after(cls, learned: int, base: BaseScores) -> Blend:
         """The first weights, in a shard that has learned so many post-edits."""
         own = 0.15 + 0.45 * learned / (learned + EQUAL_AT)
         shares = own, 1.05 - own, 0.5, -0.3, 0.0  # an approved translation is the shard's to judge

@@ -22,7 +22,7 @@ class Sentence:
     phrases: list[tuple[Words, Words]]
 
     @classmethod
-    def of(cls, source: str, mt: str, post_edit: str) -> "Sentence":
+    def of(cls, source: str, mt: str, post_edit: str) -> Sentence:
         a, b = mt.split(), post_edit.split()
         phrases: list[tuple[Words, Words]] = []
         for kind, i, j, k, m in SequenceMatcher(None, a, b, autojunk=False).get_opcodes():

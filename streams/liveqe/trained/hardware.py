@@ -1,12 +1,11 @@
 """Where torch computes, and in batches of what size."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import torch
 
-Item = TypeVar("Item")
 DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
 BF16 = (
     torch.cuda.is_bf16_supported(including_emulation=False)
@@ -33,7 +32,7 @@ def buckets(sizes: Sequence[int], budget: int, rng: np.random.Generator | None =
     return batches
 
 
-def in_buckets(
+def in_buckets[Item](
     run: Callable[[list[Item]], Sequence[Any]], items: Sequence[Item], sizes: Sequence[int], budget: int
 ) -> list[Any]:
     """The result of `run` for each item, in the items' order."""

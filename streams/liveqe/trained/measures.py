@@ -52,7 +52,7 @@ def correlation(a: Array, b: Array) -> float:
 
 def measures(tags: Array, hter: Array, samples: Sequence[Labelled]) -> dict[str, float]:
     bad, real = all_bad(samples), np.array([sample.hter for sample in samples])
-    f1_bad, f1_ok = _f1s((tags & bad).sum(), tags.sum(), bad)
+    f1_bad, f1_ok = _f1s(np.asarray((tags & bad).sum()), np.asarray(tags.sum()), bad)
     return {
         "f1_mult": float(f1_bad * f1_ok),
         "f1_bad": float(f1_bad),

@@ -44,7 +44,7 @@ def extras() -> Iterator[None]:
         if error.name not in _EXTRAS:
             raise
         raise InvalidInput(
-            f"this needs {error.name}: run pip install '.[{_EXTRAS[error.name]}]' in liveqe's checkout"
+            f"this needs {error.name}: install liveqe with its `{_EXTRAS[error.name]}` extra"
         ) from error
 
 

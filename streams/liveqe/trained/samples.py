@@ -18,7 +18,7 @@ class Text:
     parses: dict[str, Array] = field(default_factory=dict)  # by spaCy pipeline
 
     @classmethod
-    def of(cls, raw: str, tokenized: bool) -> "Text":
+    def of(cls, raw: str, tokenized: bool) -> Text:
         return cls(raw, tokenize(raw, tokenized))
 
     @cached_property

@@ -28,7 +28,7 @@ def _corrected_regressor() -> Any:
             return min(self.C, loss / math.hypot(*x.values()) ** 2)
 
         def predict_one(self, x: dict[int, float]) -> float:
-            return sum(map(float.__mul__, x.values(), self.weights.values()))
+            return sum(map(float.__mul__, x.values(), self.weights.values(), strict=False))
 
     return CorrectedPARegressor
 

@@ -1,7 +1,7 @@
 """The edit memory: all that a shard remembers, read as one row of features for each word."""
 
 from collections.abc import Iterable
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
@@ -38,9 +38,6 @@ class Memory(NamedTuple):
     ring: Array
 
 
-Tables = TypeVar("Tables", Memory, Corpus)
-
-
 def new_memory() -> Memory:
     return Memory._make([*map(new_table, COLUMNS), new_ring()])
 
@@ -58,7 +55,7 @@ def corpus_of(pairs: Iterable[tuple[Array, Array]]) -> Corpus:
     return corpus
 
 
-def with_room(tables: Tables, max_bytes: int, words: int) -> Tables:
+def with_room[Tables: (Memory, Corpus)](tables: Tables, max_bytes: int, words: int) -> Tables:
     """The tables within a limit, grown as far as it allows for a segment with `words` on its longest side."""
     plans = zip(tables, SHARES, NEW_KEYS, strict=False)
     resized = [fitted(table, int(share * max_bytes), keys * words) for table, share, keys in plans]

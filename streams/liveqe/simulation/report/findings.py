@@ -94,7 +94,7 @@ class Findings:
         draw = len(label.tags) not in SAMPLE_WORDS, zlib.crc32(prediction.prediction_id.encode())
         self._keep(prediction.decision or "", [(draw, row, prediction, label)])
 
-    def merge(self, other: "Findings") -> None:
+    def merge(self, other: Findings) -> None:
         for group, totals in other.totals.items():
             self.totals[group] += totals
         self.by_risk += other.by_risk

@@ -54,12 +54,12 @@ class Annotator(NamedTuple):
         (folder / "pipelines.json").write_bytes(msgspec.json.encode(self.pipelines))
 
     @classmethod
-    def load(cls, folder: Path) -> "Annotator":
+    def load(cls, folder: Path) -> Annotator:
         pipelines = msgspec.json.decode((folder / "pipelines.json").read_bytes(), type=Pipelines)
         return cls(Corpus(**load_file(folder / "corpus.safetensors")), pipelines)
 
     @classmethod
-    def of(cls, rows: Sequence[Labelled], job: Job) -> "Annotator":
+    def of(cls, rows: Sequence[Labelled], job: Job) -> Annotator:
         corpus = corpus_of((row.source.tokens, (row.post_edit or row.mt).tokens) for row in rows)
         for row in rows:
             corpus = with_room(corpus, BATCH_BYTES, max(len(row.source), len(row.mt)))

@@ -5,6 +5,8 @@ from functools import cache
 from typing import Any
 
 import numpy as np
+lazy import spacy
+lazy from spacy.tokens import Doc
 
 from liveqe.compiled import Array
 from liveqe.errors import InvalidInput
@@ -18,10 +20,9 @@ NO_HEAD = -1
 
 @cache
 def _pipeline(name: str) -> Any:
-    with extras():
-        import spacy
     try:
-        return spacy.load(name, exclude=["ner", "lemmatizer", "morphologizer"])
+        with extras():
+            return spacy.load(name, exclude=["ner", "lemmatizer", "morphologizer"])
     except OSError as error:
         raise InvalidInput(f"the spaCy pipeline {name} is not installed") from error
 
@@ -31,7 +32,6 @@ def parse(texts: Sequence[Text], name: str | None) -> list[Array]:
     if not name:
         return [_guessed(text.tokens) for text in texts]
     pipeline, new = _pipeline(name), [text for text in texts if name not in text.parses]
-    from spacy.tokens import Doc
 
     documents = pipeline.pipe((Doc(pipeline.vocab, text.words) for text in new), batch_size=128)
     for text, document in zip(new, documents, strict=True):

@@ -29,7 +29,7 @@ class Translator:
         self.end: int = self.model.config.eos_token_id
         self.spelling = lru_cache(2**17)(self._spelling)
 
-    def for_serving(self) -> "Translator":
+    def for_serving(self) -> Translator:
         self.model.to(torch.bfloat16 if BF16 else torch.float32)
         return self
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.special import expit
+lazy from sklearn.linear_model import LogisticRegression, Ridge
 
 from liveqe.compiled import Array
 from liveqe.trained.samples import Labelled, Scores
@@ -40,8 +41,6 @@ def _apply(weights: Array, x: Array) -> Array:
 
 def _fitted(x: Array, y: Array, classes: bool) -> Array:
     """The weights and, last, the bias."""
-    from sklearn.linear_model import LogisticRegression, Ridge
-
     if len(np.unique(y)) < 2:
         return np.append(np.zeros(x.shape[1]), 0.0)
     mean, spread = x.mean(0), x.std(0) + 1e-6
@@ -60,7 +59,7 @@ class Stacker(NamedTuple):
         return Scores(words, gaps, float(_apply(self.sentence, _of_sentence(evidence, words, gaps))))
 
     @classmethod
-    def fit(cls, evidence: Sequence[Evidence], rows: Sequence[Labelled]) -> "Stacker":
+    def fit(cls, evidence: Sequence[Evidence], rows: Sequence[Labelled]) -> Stacker:
         contexts = list(map(_in_context, evidence))
         with_gaps = [(x, row.gaps) for x, row in zip(contexts, rows, strict=True) if row.gaps is not None]
         words = _fitted(

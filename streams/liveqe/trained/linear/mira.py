@@ -16,7 +16,7 @@ class Mira(NamedTuple):
     change: Array
 
     @classmethod
-    def blank(cls, rows: int) -> "Mira":
+    def blank(cls, rows: int) -> Mira:
         return cls._make(np.zeros((3, rows, WEIGHTS), np.float32))
 
     def averaged(self, steps: int) -> Array:

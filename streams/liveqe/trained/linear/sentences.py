@@ -24,7 +24,7 @@ class Sentences(NamedTuple):
     bounds: Array
 
     @classmethod
-    def of(cls, annotated: Sequence[Annotated], stacked: Sequence[Array] | None = None) -> "Sentences":
+    def of(cls, annotated: Sequence[Annotated], stacked: Sequence[Array] | None = None) -> Sentences:
         """`stacked` has a value for each word, which is a feature of that word and of the next."""
         keys = np.concatenate([feature_keys(each.source, each.mt) for each in annotated])
         real = SIGNAL_SCALE * np.concatenate([each.signals for each in annotated])

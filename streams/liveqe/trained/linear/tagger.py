@@ -40,11 +40,11 @@ class Tagger(NamedTuple):
         save_file(self._asdict(), folder / "linear.safetensors")
 
     @classmethod
-    def load(cls, folder: Path) -> "Tagger":
+    def load(cls, folder: Path) -> Tagger:
         return cls(**load_file(folder / "linear.safetensors"))
 
     @classmethod
-    def fit(cls, job: Job, train: Sentences, dev: Sentences, epochs: int = EPOCHS) -> "Tagger":
+    def fit(cls, job: Job, train: Sentences, dev: Sentences, epochs: int = EPOCHS) -> Tagger:
         """Dev picks C, the cost and the epoch."""
         keys = train.frequent()
         gains = np.where(np.isin(keys, STACKED_KEYS), STACKED_GAIN, 1).astype(np.float32)

@@ -50,7 +50,7 @@ def _feed_forward(inputs: int, first: int, second: int) -> nn.Sequential:
 class Network(nn.Module):
     def __init__(self, vocabularies: list[int]) -> None:
         super().__init__()
-        self.embeddings = nn.ModuleList(map(nn.Embedding, vocabularies, SIZES))
+        self.embeddings = nn.ModuleList(map(nn.Embedding, vocabularies, SIZES, strict=False))
         inputs = CONTEXT * sum(SIZES) + SIGNALS + RATES
         self.first, self.first_gru = _feed_forward(inputs, 400, 400), BiGRU(400, 200)
         self.second, self.second_gru = _feed_forward(400, 200, 200), BiGRU(200, 100)
