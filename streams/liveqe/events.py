@@ -10,7 +10,7 @@ MAX_NAME_CHARACTERS = 512
 Name = Annotated[str, msgspec.Meta(max_length=MAX_NAME_CHARACTERS)]
 RequiredName = Annotated[str, msgspec.Meta(min_length=1, max_length=MAX_NAME_CHARACTERS)]
 Origin = Literal["mt", "tm", "locked"]
-Cause = Literal["invalid", "ambiguous", "expired", "failed"]
+Cause = Literal["invalid", "ambiguous", "expired", "quota", "failed"]
 CAUSES = get_args(Cause)
 Decision = Literal["accept", "light_edit", "full_edit"]
 
@@ -51,8 +51,11 @@ class PostEdit(_Described, kw_only=True):
     mt: str | None = None
     prediction_id: Name | None = None
     revision: Annotated[int, msgspec.Meta(ge=0, le=2**63 - 1)] | None = None
-    reviewed: bool = True
+    reviewed: bool | None = True
     seconds: Annotated[float, msgspec.Meta(ge=0, le=1e12)] | None = None
+
+    def __post_init__(self) -> None:
+        self.reviewed = self.reviewed is not False  # null is the same as absent
 
     def segment(self) -> Segment:
         """The segment that this post-edit carries."""
@@ -67,6 +70,30 @@ class Word(msgspec.Struct, gc=False):
     end: int
     p_bad: float
     tag: str
+
+
+class Reason(msgspec.Struct, frozen=True, omit_defaults=True):
+    """Why a segment was not accepted. A span counts code points of the text that `side` names.
+
+    `needed` is about how many more post-edits would do, where too few are the cause.
+    """
+
+    kind: str
+    message: str
+    side: Literal["source", "mt"] | None = None
+    start: int | None = None
+    end: int | None = None
+    needed: int | None = None
+
+
+class Suggestion(msgspec.Struct, gc=False):
+    """A likely fix: `text` in the place of a span of the MT. `support` counts the post-edits behind it."""
+
+    start: int
+    end: int
+    text: str
+    p: float
+    support: int
 
 
 class Prediction(Identity, kw_only=True):
@@ -86,6 +113,11 @@ class Prediction(Identity, kw_only=True):
     decision: Decision | None = None
     words: list[Word] | None = None
     gaps: list[float] | None = None
+    reasons: list[Reason] = []
+    expected_hter: float | None = None
+    seconds: float | None = None
+    suggestions: list[Suggestion] = []
+    suggested: str | None = None
 
 
 class Label(Identity, kw_only=True):
