@@ -1,28 +1,15 @@
 """The adaptive model and our baselines beside the reference implementation of the 2014 method; MLQE-PE."""
 
 import json
-import re
 import subprocess
 import sys
-import tempfile
-from pathlib import Path
 
 import numpy as np
 
-from benchmarks.common import LIVEQE, LOGS, PAIRS, data, log_path, row, rows_of, table, yardstick
+from benchmarks import reference
+from benchmarks.common import LIVEQE, LOGS, PAIRS, data, log_path, row, rows_of, table
 from benchmarks.outcome import Outcome
 from liveqe.engine.engine import Engine
-
-
-def reference_errors(log):
-    """The MAE of each of the yardstick's systems, on the labels of `liveqe replay --out`."""
-    with tempfile.TemporaryDirectory() as folder:
-        out = Path(folder, "out.jsonl")
-        subprocess.run([LIVEQE, "replay", log_path(log), "--out", out], check=True, capture_output=True)
-        return {
-            name.strip(): float(mae)
-            for name, mae in re.findall(r"(?m)^(.{18}) MAE +([\d.]+)", yardstick(log_path(log), out))
-        }
 
 
 def frozen_pearson(pair, part="test20"):
@@ -45,8 +32,9 @@ def main(logs=LOGS):
         "MAE, first / second half",
     )
     for log in logs:
-        rows, theirs = rows_of(log), reference_errors(log)
+        rows = rows_of(log)
         ours, late = Outcome(rows), Outcome(rows, delay=50)
+        theirs = reference.errors(reference.read(log_path(log)), ours.hter)
         halves = " / ".join(f"{half.mean():.2f}" for half in np.array_split(ours.errors, 2))
         row(
             log,

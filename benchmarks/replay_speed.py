@@ -10,7 +10,8 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from benchmarks.common import LIVEQE, QT21, cpu_seconds, distinct, log_path, row, rows_of, table, yardstick
+from benchmarks import reference
+from benchmarks.common import LIVEQE, QT21, cpu_seconds, distinct, log_path, row, rows_of, table
 from liveqe.engine.engine import Engine
 from liveqe.logs.log import Log
 from liveqe.logs.reading import Row
@@ -20,7 +21,7 @@ from liveqe.simulation.replay import replay
 
 def rates(log, out):
     """One round: the plain loop's rows per CPU-second, then ours without and with a delay."""
-    plain = float(yardstick(log_path(log), "--plain-loop"))
+    plain = reference.plain_loop(reference.read(log_path(log)))
     return plain, *(
         len(rows_of(log)) / cpu_seconds(LIVEQE, "replay", log_path(log), "--out", out, "--delay", d)
         for d in ("0", "50")
