@@ -43,7 +43,10 @@ class Segment(_Described, kw_only=True):
 
 
 class PostEdit(_Described, kw_only=True):
-    """An editor's version of a segment. With `source` and `mt` it stands alone, and is a row of a log."""
+    """An editor's version of a segment. With `source` and `mt` it stands alone, and is a row of a log.
+
+    `shown` is the text that the editor started from, if it was the MT with suggestions applied.
+    """
 
     user: RequiredName
     post_edit: str
@@ -53,6 +56,7 @@ class PostEdit(_Described, kw_only=True):
     revision: Annotated[int, msgspec.Meta(ge=0, le=2**63 - 1)] | None = None
     reviewed: bool | None = True
     seconds: Annotated[float, msgspec.Meta(ge=0, le=1e12)] | None = None
+    shown: str | None = None
 
     def __post_init__(self) -> None:
         self.reviewed = self.reviewed is not False  # null is the same as absent
