@@ -9,17 +9,19 @@ import tempfile
 from collections.abc import Callable, Coroutine, Mapping
 from typing import Any
 
+import aiokafka.util
 import faust
 from aiokafka import AIOKafkaConsumer, TopicPartition
 from aiokafka.errors import IllegalStateError, KafkaError
-from faust.transport.drivers import aiokafka as driver
 
 from liveqe_services.kafka.cluster import Cluster
 from liveqe_services.kafka.topics import INPUTS
 
-SESSION_SECONDS = (
-    6  # the least that a broker admits by default; it bounds how long a dead worker goes unnoticed
-)
+# Faust's driver imports this name, which aiokafka 0.15 dropped. Only its producer, which is off, calls it.
+aiokafka.util.parse_kafka_version = None
+from faust.transport.drivers import aiokafka as driver  # noqa: E402
+
+SESSION_SECONDS = 6  # a broker's least by default; it bounds how long a dead worker goes unnoticed
 MAX_BATCH = 1_000
 
 Batch = dict[TopicPartition, list[Any]]
