@@ -138,12 +138,17 @@ class Label(Identity, kw_only=True):
 
 
 class Position(msgspec.Struct, frozen=True):
-    """Where an event stood in an input topic, and when the broker took it, in seconds."""
+    """Where an event stood in an input topic, and when the broker or else a worker took it, in seconds.
+
+    `log` changes when the topic is made anew. The worker has read without a gap from the offset `since`.
+    """
 
     topic: str
     partition: int
     offset: int
     time: float
+    log: str = ""
+    since: int = 0
 
 
 class Rejected(msgspec.Struct, kw_only=True):
