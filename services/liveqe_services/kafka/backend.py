@@ -14,7 +14,7 @@ from liveqe.errors import StateError
 from liveqe.events import Label, Rejected, key_of
 from liveqe_services.kafka.cluster import Cluster
 from liveqe_services.kafka.reader import Reader
-from liveqe_services.kafka.replies import cut
+from liveqe_services.kafka.replies import cut, question, questions
 from liveqe_services.kafka.store import HEADS, TopicStore, read_heads
 from liveqe_services.kafka.topics import ALL, open_topics, reaching
 from liveqe_services.kafka.writer import Message, Writer, open_writer
@@ -77,6 +77,12 @@ class Kafka:
         for request, raw in replies:
             batches["replies", 0] += cut(request, raw)
         await asyncio.gather(*(self._writer.write(*place, messages) for place, messages in batches.items()))
+
+    async def ask(self, partition: int, raw: bytes) -> None:
+        await self._writer.write("replies", 0, [question(partition, raw)])
+
+    def questions(self) -> AsyncGenerator[tuple[int, bytes]]:
+        return questions(self.cluster)
 
     def check_layout(self, counts: dict[str, int]) -> None:
         """Shards are placed by the partition count, so another count would cut them off from their state."""

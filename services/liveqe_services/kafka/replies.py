@@ -1,7 +1,7 @@
-"""Carries answers from a partition's owner to the process that was asked, in pieces that Kafka admits."""
+"""The `replies` topic, which every worker reads: questions to a partition's owner, and owners' answers."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncGenerator, AsyncIterator
 from contextlib import aclosing, asynccontextmanager
 
 from liveqe_services.kafka.cluster import Cluster
@@ -12,7 +12,22 @@ from liveqe_services.worker.gateway import Gateway
 PIECE_BYTES = 800_000
 
 
+def question(partition: int, raw: bytes) -> Message:
+    return b"?%d" % partition, raw
+
+
+async def questions(cluster: Cluster) -> AsyncGenerator[tuple[int, bytes]]:
+    async with aclosing(Reader(cluster, "replies", 0)) as reader:
+        _, offset = await reader.bounds()
+        while True:
+            for record in (await reader.fetch(offset))[0]:
+                offset = record.offset + 1
+                if (key := record.key or b"").startswith(b"?"):
+                    yield int(key[1:]), record.value
+
+
 def cut(request: str, raw: bytes) -> list[Message]:
+    """An answer, in pieces that Kafka admits."""
     starts = range(0, len(raw), PIECE_BYTES)
     return [
         (f"{request}/{n}/{len(starts)}".encode(), raw[start : start + PIECE_BYTES])
