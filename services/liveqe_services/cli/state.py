@@ -9,10 +9,9 @@ lazy import msgspec
 
 from liveqe_services.cli.settings import Remote, Where
 from liveqe_services.cli.terminal import print_streams, run, writing
-lazy from liveqe import codec
 lazy from liveqe.engine import archive
 lazy from liveqe.engine.archive import Writer
-lazy from liveqe.engine.shard import Shard
+lazy from liveqe.engine.stored.shard import load_shard
 lazy from liveqe.engine.transfer import units_of
 lazy from liveqe_services.deployment import open_for_reading, open_gateway
 lazy from liveqe_services.http.client import ApiClient
@@ -84,11 +83,7 @@ def show(
     """Check a file, and print its streams."""
 
     with file.open("rb") as stream:
-        shards = (
-            codec.decode(unit.parts, Shard)
-            for unit in archive.read(stream)
-            if isinstance(unit, archive.Model)
-        )
+        shards = (load_shard(unit.parts) for unit in archive.read(stream) if isinstance(unit, archive.Model))
         streams = [stream for shard in shards for stream in shard.streams()]
     if json:
         print(msgspec.json.encode(streams).decode())

@@ -68,6 +68,7 @@ class Folder:
     def __init__(self, journal: Database, checkpoints: Database) -> None:
         self._journal, self._checkpoints = journal, checkpoints
         self._appended = asyncio.Event()
+        self._questions: asyncio.Queue[tuple[int, bytes]] = asyncio.Queue()
 
     def describe(self, partition: int) -> str:
         return "the data folder's journal"
@@ -101,6 +102,13 @@ class Folder:
 
     async def publish(self, outputs: Sequence[Output], replies: Sequence[tuple[str, bytes]]) -> None:
         """There are no topics: each answer has gone to its request."""
+
+    async def ask(self, partition: int, raw: bytes) -> None:
+        self._questions.put_nowait((partition, raw))
+
+    async def questions(self) -> AsyncGenerator[tuple[int, bytes]]:
+        while True:
+            yield await self._questions.get()
 
 
 @asynccontextmanager

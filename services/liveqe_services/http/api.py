@@ -39,7 +39,7 @@ def create_app(worker: Worker, access: Access) -> FastAPI:
     app = FastAPI(title="liveqe", version=version("liveqe"), docs_url=None, redoc_url=None)
     admission, gateway = Admission(), worker.gateway
 
-    async def submit(request: Request, kind: type[Segment] | type[PostEdit]) -> Response:
+    async def submit(request: Request, kind: type[Segment] | type[PostEdit], keep: bool = True) -> Response:
         caller = access.caller(request)
         if any(owner.lag > MAX_LAG_RECORDS for owner in worker.owners.values()):
             raise overloaded()
@@ -54,13 +54,18 @@ def create_app(worker: Worker, access: Access) -> FastAPI:
                     refusals[place] = Refusal(str(error))
             worker.metrics.rejected.labels("invalid").inc(len(refusals))
             await worker.base.attach(sized)
-            answers = iter(await gateway.submit(sized))
+            answers = iter(await (gateway.submit if keep else gateway.score)(sized))
             return _json([refusals.get(place) or next(answers) for place in range(len(rows))])
 
     @app.post("/v1/segments", openapi_extra=operation(Segment, Prediction, Refusal))
     async def score_segments(request: Request) -> Response:
         """Scores each segment and keeps it for its post-edits."""
         return await submit(request, Segment)
+
+    @app.post("/v1/score", openapi_extra=operation(Segment, Prediction, Refusal))
+    async def only_score(request: Request) -> Response:
+        """Scores each segment, and changes nothing."""
+        return await submit(request, Segment, keep=False)
 
     @app.post("/v1/post-edits", openapi_extra=operation(PostEdit, Label, Pending, Ignored, Refusal))
     async def learn_post_edits(request: Request) -> Response:
@@ -70,8 +75,7 @@ def create_app(worker: Worker, access: Access) -> FastAPI:
     @app.get("/v1/streams", openapi_extra=operation(None, Stream))
     async def list_streams(request: Request) -> Response:
         """Each editor's running error in each domain. A tenant's token sees its own."""
-        tenant = access.caller(request).tenant
-        return _json([stream for stream in await gateway.streams() if tenant in (None, stream.tenant)])
+        return _json(await gateway.streams(access.caller(request).tenant))
 
     @app.delete("/v1/users/{user:anything}")
     async def erase_user(request: Request, user: str, tenant: str | None = None) -> Response:

@@ -9,6 +9,7 @@ import httpx
 import msgspec
 
 from liveqe.errors import InvalidInput, Unavailable
+from liveqe.events import Prediction, Segment
 
 PATIENCE_SECONDS = 120
 
@@ -23,6 +24,10 @@ class ApiClient:
 
     def post(self, kind: str, events: Sequence[object]) -> list[dict[str, Any]]:
         return self._call("POST", f"/v1/{kind}", content=msgspec.json.encode(events))
+
+    def score(self, segments: Sequence[Segment]) -> list[Prediction | str]:
+        """A prediction for each segment of one request, or why there is none. The server keeps nothing."""
+        return [row.get("error") or msgspec.convert(row, Prediction) for row in self.post("score", segments)]
 
     def forget(self, tenant: str | None, user: str) -> int:
         name = quote(user, safe="").replace(".", "%2E")

@@ -54,3 +54,9 @@ class Backend(Protocol):
 
     async def publish(self, outputs: Sequence[Output], replies: Sequence[tuple[str, bytes]]) -> None:
         """Returns once all are delivered."""
+
+    async def ask(self, partition: int, raw: bytes) -> None:
+        """Carries a question to whoever owns the partition, past the journal. It may get lost."""
+
+    def questions(self) -> AsyncGenerator[tuple[int, bytes]]:
+        """For ever: the partition and the bytes of each question that anyone asks from now on."""

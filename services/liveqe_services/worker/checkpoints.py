@@ -69,6 +69,7 @@ class Checkpoints:
         self._manifest = Manifest()
         self._written: dict[str, float] = {}
         self._scanned = False
+        self.journal_end = 0  # at the last restore
         self._started = time.time()
 
     async def restore(self, from_journal: bool = False) -> Partition:
@@ -85,7 +86,7 @@ class Checkpoints:
                     "%s: checkpoint %s is damaged (%s); trying the one before", self._where, name, error
                 )
         first, end = await self._backend.bounds(self._partition)
-        offset = partition.progress.offset
+        offset, self.journal_end = partition.progress.offset, end
         if not first <= offset <= end:
             found = (
                 f"its last whole checkpoint is at offset {offset}" if offset else "it has no whole checkpoint"

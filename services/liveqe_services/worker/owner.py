@@ -21,6 +21,7 @@ from liveqe_services.metrics import Metrics
 from liveqe_services.worker.backend import Backend, Entry
 from liveqe_services.worker.checkpoints import Checkpoints
 from liveqe_services.worker.gateway import Gateway
+from liveqe_services.worker.questions import Question, answers
 from liveqe_services.worker.recovery import Failures
 from liveqe_services.worker.watchdog import Watchdog
 
@@ -46,6 +47,7 @@ class Owner:
         self._delivery: asyncio.Future[None] = asyncio.ensure_future(asyncio.sleep(0))
         self._queued = published  # the records before it have had their outputs handed to a delivery
         self._saving = asyncio.Lock()
+        self._taken_over_at = published  # the journal's end when the partition was last restored
         self._applied_at = time.monotonic()
 
     async def run(self) -> None:
@@ -55,9 +57,19 @@ class Owner:
                     self.partition, self.unsaved = None, 0
                     partition = await self._checkpoints.restore()
                     partition.track_changes()
+                    self._taken_over_at = self._checkpoints.journal_end
                     self.partition = partition if partition.progress.offset >= self.published else None
                 with self._failures.noted():
                     await self._follow(partition)
+
+    async def answer(self, question: Question) -> bytes:
+        """Only from a state that holds all that was acknowledged, also by a former owner."""
+        partition = self.partition
+        if partition is None or partition.progress.offset < self._taken_over_at:
+            raise Unavailable(f"{self._backend.describe(self.number)} is being restored")
+        found = list(answers(partition.engine, question))
+        await asyncio.sleep(0)
+        return msgspec.json.encode(found)
 
     async def save(self) -> None:
         """Writes a checkpoint while events go on being applied."""

@@ -3,13 +3,16 @@
 import asyncio
 import time
 from collections.abc import AsyncIterator, Coroutine, Mapping
-from contextlib import asynccontextmanager, suppress
+from contextlib import aclosing, asynccontextmanager, suppress
 from dataclasses import dataclass
 from typing import Any
+
+import msgspec
 
 from liveqe.errors import Unavailable
 from liveqe.online.example import Scorer
 from liveqe_services.metrics import Metrics
+from liveqe_services.worker import questions
 from liveqe_services.worker.backend import Backend
 from liveqe_services.worker.base import BaseScorer
 from liveqe_services.worker.gateway import Gateway
@@ -36,7 +39,7 @@ class Worker:
         self.watchdog = Watchdog(timing.stuck_seconds)
         self.owners: dict[int, Owner] = {}
         self.metrics = Metrics(self.owners)
-        self.assigned = False
+        self.assigned = self._ready = False
         self._timing = timing
         self._tasks: dict[int, asyncio.Task[None]] = {}
         self._saves: dict[int, asyncio.Task[None]] = {}
@@ -44,7 +47,11 @@ class Worker:
 
     @property
     def ready(self) -> bool:
-        return self.assigned and all(owner.partition for owner in self.owners.values())
+        """Once it has been, it stays so: a takeover stops the answers of only some partitions."""
+        self._ready = self._ready or (
+            self.assigned and all(owner.partition for owner in self.owners.values())
+        )
+        return self._ready
 
     def spawn(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
         """Its failure ends the worker."""
@@ -53,20 +60,25 @@ class Worker:
     def assign(self, published: Mapping[int, int]) -> None:
         """Serves just these partitions, each with the offset that its outputs have reached."""
         for number in self.owners.keys() - published.keys():
-            del self.owners[number]
+            del self.owners[number], self.gateway.local[number]
             self._tasks.pop(number).cancel()
             if number in self._saves:
                 self._saves.pop(number).cancel()
         for number in published.keys() - self.owners.keys():
             owner = Owner(number, published[number], self.gateway, self.metrics, self.watchdog)
             self.owners[number], self._tasks[number] = owner, self.spawn(owner.run())
+            self.gateway.local[number] = owner.answer
         self.assigned = True
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
         try:
             async with self._group:
-                chores = [self.spawn(self.watchdog.run()), self.spawn(self._keep_house())]
+                chores = [
+                    self.spawn(self.watchdog.run()),
+                    self.spawn(self._keep_house()),
+                    self.spawn(self._hear()),
+                ]
                 try:
                     yield
                 finally:
@@ -94,9 +106,22 @@ class Worker:
             async with asyncio.timeout(DRAIN_SECONDS):
                 await asyncio.gather(*(owner.save() for owner in self.owners.values()))
 
+    async def _hear(self) -> None:
+        """Answers the questions of other processes. Whoever gets no answer asks again."""
+        backend = self.gateway.backend
+        async with aclosing(backend.questions()) as asked:
+            async for number, raw in asked:
+                if number in self.owners:
+                    with suppress(Unavailable, msgspec.DecodeError):
+                        question = questions.decode(raw)
+                        reply = question.request or "", await self.owners[number].answer(question)
+                        await backend.publish([], [reply])
+
     async def _keep_house(self) -> None:
         while True:
             await asyncio.sleep(0.2)
+            if not self.ready and not self.owners:
+                continue
             for owner in list(self.owners.values()):
                 with suppress(Unavailable):
                     await owner.tick_if_idle()

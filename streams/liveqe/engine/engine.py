@@ -87,6 +87,7 @@ class Engine:
     def configure(self, settings: Settings) -> None:
         self.settings, self._last = settings, None
         self.analysis = Analysis(settings.tokenized)
+        self._blank = lru_cache(maxsize=4)(self._new_shard)
         self._policy = lru_cache(maxsize=4096)(lambda *where: policy_for(settings, *where))
         for name, shard in self.shards.items():
             self.install(name, shard)
@@ -97,8 +98,9 @@ class Engine:
         self.changed.add(name)
 
     def score(self, segment: Segment, base: BaseScores | None = None) -> Prediction:
-        """A prediction that no post-edit will follow. The segment is not kept."""
-        return self._score(segment, base)[0]
+        """A prediction that no post-edit will follow. It changes nothing."""
+        shard = self.shards.get(shard_of(segment)) or self._blank(*shard_named(segment))
+        return self._score(shard, 0, segment, base)[0]
 
     def predict(self, segment: Segment, base: BaseScores | None = None) -> Prediction:
         """Scores a segment and keeps it. Post-edits that were waiting for it are learned."""
@@ -185,28 +187,36 @@ class Engine:
     def _shard(self, segment: Segment) -> Shard:
         name = shard_of(segment)
         if name not in self.shards:
-            model = Adaptive() if self.model == "adaptive" else Baseline(self.model)
-            self.install(name, Shard(*shard_named(segment), model))
+            self.install(name, self._new_shard(*shard_named(segment)))
         self.changed.add(name)
         return self.shards[name]
 
-    def _score(self, segment: Segment, base: BaseScores | None) -> tuple[Prediction, Kept]:
+    def _new_shard(self, tenant: str | None, source_lang: str, target_lang: str) -> Shard:
+        model = Adaptive() if self.model == "adaptive" else Baseline(self.model)
+        model.limit(self.settings.shard_megabytes * 2**20)
+        return Shard(tenant, source_lang, target_lang, model)
+
+    def _score(
+        self, shard: Shard, number: int, segment: Segment, base: BaseScores | None
+    ) -> tuple[Prediction, Kept]:
         example = self.analysis.example(segment, segment.user, segment.domain, base)
         flags = list(self.analysis.flags(segment.source, segment.mt, segment.target_lang))
-        shard = self._shard(segment)
-        shard.predictions += 1
         prediction, kept = shard.predict(
-            self.join.prediction_id(segment, shard.predictions),
+            self.join.prediction_id(segment, number),
             segment,
             example,
             flags,
             self.policy_of(segment),
         )
-        self._last = kept, example
+        if number:
+            self._last = kept, example
         return prediction, kept
 
     def _keep(self, segment: Segment, base: BaseScores | None) -> tuple[Prediction, Kept]:
-        prediction, kept = self._score(segment, base)
+        self.analysis.example(segment, None, None, None)  # refuses a text that is too long
+        shard = self._shard(segment)
+        shard.predictions += 1
+        prediction, kept = self._score(shard, shard.predictions, segment, base)
         self.join.keep(kept, self.clock)
         return self._publish(prediction), kept
 

@@ -12,7 +12,7 @@ from liveqe.engine.engine import Engine, Ignored, Output
 from liveqe.engine.journal import Arrival, Configure, Erase, Events, Import, Record, Survey
 from liveqe.engine.ledger import Row
 from liveqe.engine.names import editor_of
-from liveqe.engine.shard import Shard
+from liveqe.engine.stored.shard import dump_shard, load_shard
 from liveqe.engine.transfer import adopt
 from liveqe.errors import LiveqeError
 from liveqe.events import Rejected
@@ -66,7 +66,7 @@ class Partition:
         engine.clock, engine.horizon, engine.erased = progress.clock, progress.horizon, progress.erased
 
     def restore_shard(self, name: bytes, parts: Sequence[codec.Part]) -> None:
-        self.engine.shards[name] = codec.decode(parts, Shard)
+        self.engine.shards[name] = load_shard(parts)
 
     def restore_rows(self, rows: list[Row]) -> None:
         """Takes the `rows` of each snapshot, oldest first."""
@@ -79,7 +79,7 @@ class Partition:
     def snapshot(self) -> Snapshot:
         engine, progress, ledger = self.engine, self.progress, self.engine.join.ledger
         progress.settings, progress.clock, progress.horizon = engine.settings, engine.clock, engine.horizon
-        shards = {name: codec.encode(engine.shards[name]) for name in engine.changed}
+        shards = {name: dump_shard(engine.shards[name]) for name in engine.changed}
         rows, ledger.changes, engine.changed = ledger.changes or [], [], set()
         return Snapshot(progress.offset, engine.clock, engine.horizon, codec.encode(progress), shards, rows)
 

@@ -3,18 +3,17 @@
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
-from liveqe import codec
 from liveqe.engine.archive import Erasures, Model, Rows, Unit
 from liveqe.engine.engine import Engine
 from liveqe.engine.join import WAITING, kind_of, waiting_in, without_editor
 from liveqe.engine.names import partition_of
-from liveqe.engine.shard import Shard
+from liveqe.engine.stored.shard import dump_shard, load_shard
 
 
 def units_of(engine: Engine) -> Iterator[Unit]:
     yield Erasures(engine.erased)
     for name, shard in sorted(engine.shards.items()):
-        yield Model(name, codec.encode(shard))  # type: ignore[arg-type]
+        yield Model(name, dump_shard(shard))  # type: ignore[arg-type]
     rows = engine.join.ledger.rows()
     while page := list(islice(rows, 1_000)):
         yield Rows(page)
@@ -45,7 +44,7 @@ def adopt(engine: Engine, units: Iterable[Unit]) -> None:
             for editor, time in unit.times.items():
                 engine.erased[editor] = max(time, engine.erased.get(editor, 0))
         elif isinstance(unit, Model):
-            shard = codec.decode(unit.parts, Shard)
+            shard = load_shard(unit.parts)
             for editor in sorted(erased):
                 shard.forget(editor)
             if unit.name in engine.shards:

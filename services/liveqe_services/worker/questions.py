@@ -1,0 +1,44 @@
+"""What may be asked of a partition without changing it. Questions pass by the journal, and are not kept."""
+
+from collections.abc import Iterator
+
+import msgspec
+
+from liveqe.engine.engine import Engine
+from liveqe.engine.journal import Arrival
+from liveqe.engine.partition import Refusal
+from liveqe.errors import InvalidInput
+
+
+class _Question(msgspec.Struct, kw_only=True, tag=str.lower):
+    request: str | None = None  # names the reply that the asker waits for
+
+
+class Score(_Question):
+    arrivals: list[Arrival]
+
+
+class Streams(_Question):
+    """One tenant's, or without a tenant, all."""
+
+    tenant: str | None
+
+
+Question = Score | Streams
+decode = msgspec.json.Decoder(Question).decode
+
+
+def answers(engine: Engine, question: Question) -> Iterator[object]:
+    match question:
+        case Score(arrivals):
+            yield from (_scored(engine, arrival) for arrival in arrivals)
+        case Streams(tenant):
+            yield from (stream for stream in engine.streams() if tenant in (None, stream.tenant))
+
+
+def _scored(engine: Engine, arrival: Arrival) -> object:
+    assert arrival.segment
+    try:
+        return engine.score(arrival.segment, arrival.base)
+    except InvalidInput as error:
+        return Refusal(str(error))
