@@ -97,6 +97,12 @@ def decode(raw: bytes) -> Record:
     return record
 
 
+def effort(event: Segment | PostEdit) -> float:
+    """About how many milliseconds an event takes at worst. TER grows with the square of the length."""
+    size = len(event.post_edit.encode(errors="replace")) if isinstance(event, PostEdit) else 0
+    return 0.2 + (len(event.source or "") + len(event.mt or "") + size) / 800 + min(size / 500, 25) ** 2
+
+
 def pack(sized: Iterable[tuple[Arrival, int]]) -> Iterator[Events]:
     """Groups arrivals, each with its size in bytes, into records that Kafka's default limit admits."""
     arrivals: list[Arrival] = []
