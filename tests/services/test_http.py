@@ -1,13 +1,21 @@
+import asyncio
+import json
 import socket
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, suppress
 
+import httpx
 import msgspec
 import pytest
 
+from liveqe.engine.intake import parse
+from liveqe.engine.journal import Arrival
 from liveqe_services.http.admission import MAX_BATCH, MAX_BODY_BYTES
+from liveqe_services.http.connections import room_for_connections
+from liveqe_services.http.turns import Turns
 from tests.support.events import changed, post_edit, rows, segment
-from tests.support.processes import Server, liveqe, wait_for
+from tests.support.processes import LIVEQE, Server, liveqe, wait_for
 
 OPERATOR, ACME = "operator-0123456789", "acme-0123456789abcdef"
 
@@ -80,19 +88,108 @@ def test_another_site_cannot_use_the_loopback_server(server, headers):
     assert server.http.post("/v1/segments", content=b"[]", headers={"Origin": server.url}).status_code == 200
 
 
-def test_overload_gives_429_and_passes(server):
-    head = (
-        f"POST /v1/segments HTTP/1.1\r\nHost: 127.0.0.1\r\nContent-Length: {MAX_BODY_BYTES}\r\n\r\n".encode()
-    )
-    slow = [socket.create_connection(("127.0.0.1", server.port)) for _ in range(4)]
+@pytest.mark.parametrize(
+    ("field", "cause"),
+    [
+        (rb'"domain":"\ud83d"', "surrogate"),
+        (rb'"domain":"\uDE00 and more"', "surrogate"),
+        (b'"timestamp":NaN', "NaN"),
+        (b'"metadata":{"score":-Infinity}', "Infinity"),
+        (b'"domain":"\xff"', "UTF-8"),
+    ],
+)
+def test_what_json_forbids_fails_its_row_alone(server, field, cause):
+    kept = "NaN \\ud83d \U0001f600 Infinity"
+    good = json.dumps(msgspec.to_builtins(segment(metadata=kept))).encode()
+    bad = msgspec.json.encode(segment())[:-1] + b"," + field + b"}"
+    first, refused, last = server.http.post(
+        "/v1/segments", content=b"[%b, %b,\n%b]" % (good, bad, good)
+    ).json()
+    assert (first["metadata"], cause in refused["error"], last["metadata"]) == (kept, True, kept)
+
+
+@pytest.mark.parametrize("event", [segment(), post_edit()])
+def test_null_is_the_same_as_absent(event):
+    fields = msgspec.structs.fields(event)
+    required = {field.name: getattr(event, field.name) for field in fields if field.required}
+    nulls = dict.fromkeys(field.name for field in fields)
+    assert parse(msgspec.json.encode(nulls | required), type(event)) == type(event)(**required)
+
+
+def test_a_tenant_that_overloads_the_server_gets_429_alone(guarded):
+    def status(token, padding):
+        headers = {"Authorization": f"Bearer {token}"}
+        return guarded.http.post("/v1/segments", content=b"[]" + b" " * padding, headers=headers).status_code
+
+    head = f"POST /v1/segments HTTP/1.1\r\nHost: a\r\nAuthorization: Bearer {ACME}\r\n"
+    slow = [socket.create_connection(("127.0.0.1", guarded.port)) for _ in range(4)]
     for connection in slow:
-        connection.sendall(head + b" " * (MAX_BODY_BYTES - 1))
-    wait_for(
-        lambda: server.http.post("/v1/segments", content=b"[]" + b" " * 9).status_code == 429, "overload", 20
-    )
+        connection.sendall(f"{head}Content-Length: {MAX_BODY_BYTES}\r\n\r\n".encode())
+        connection.sendall(b" " * (MAX_BODY_BYTES - 100_000))
+    wait_for(lambda: status(ACME, 500_000) == 429, "overload", 20)
+    assert status(OPERATOR, 500_000) == 200
     for connection in slow:
         connection.close()
-    wait_for(lambda: server.http.post("/v1/segments", content=b"[]" + b" " * 9).status_code == 200, "relief")
+    wait_for(lambda: status(ACME, 500_000) == 200, "relief")
+
+
+def test_idle_and_slow_connections_block_nobody_and_are_ended(server):
+    room_for_connections()
+    connections = [socket.create_connection(("127.0.0.1", server.port), 60) for _ in range(2_000)]
+    connections[0].sendall(b"POST /v1/segments HTTP/1.1\r\nHo")
+    connections[1].sendall(b"GET /healthz HTTP/1.1\r\nHost: a\r\n\r\n")
+    assert b"200 OK" in connections[1].recv(1_000)
+    connections[1].sendall(b"GET /hea")
+    assert httpx.get(f"{server.url}/healthz", trust_env=False).is_success
+    assert "hter" in server.post("segments", segment())[0]
+    for connection in connections:
+        with connection, suppress(ConnectionResetError):
+            while connection.recv(1_000):  # times out unless the server ends it
+                pass
+
+
+def test_idle_connections_give_way_when_files_run_out(serve, tmp_path):
+    server = serve(
+        "--data", tmp_path / "data", program=("bash", "-c", 'ulimit -n 256; exec "$0" "$@"', LIVEQE)
+    )
+    server.ready()
+    with ExitStack() as stack:
+        for n in range(400):
+            newest = stack.enter_context(socket.create_connection(("127.0.0.1", server.port), 5))
+            if n % 50 == 49:
+                newest.sendall(b"GET /healthz HTTP/1.1\r\nHost: a\r\n\r\n")
+                assert b"200 OK" in newest.recv(1_000)
+
+
+def test_an_endless_head_is_cut_off(server):
+    with (
+        socket.create_connection(("127.0.0.1", server.port), 5) as connection,
+        pytest.raises(ConnectionError),
+    ):
+        connection.sendall(b"GET / HTTP/1.1\r\nCookie: " + b"a" * 50_000_000)
+
+
+def test_a_tenant_waits_behind_little_of_anothers_burst():
+    """The engine here takes one slice at a time, in the order of their coming."""
+
+    async def run():
+        turns, engine, order = Turns(), asyncio.Lock(), []
+
+        async def work(part):
+            async with engine:
+                await asyncio.sleep(0)
+                order.extend(arrival.event.tenant for arrival, _ in part)
+            return [arrival.event.segment_id for arrival, _ in part]
+
+        def request(tenant, count):
+            events = [segment(tenant=tenant, segment_id=str(n)) for n in range(count)]
+            return turns.take([(Arrival.of(event), 300) for event in events], work)
+
+        return await asyncio.gather(*(request("busy", 1_000) for _ in range(10)), request("quiet", 1)), order
+
+    answers, order = asyncio.run(run())
+    assert answers == [[str(n) for n in range(1_000)]] * 10 + [["0"]]
+    assert order.index("quiet") < 1_000
 
 
 def test_concurrent_requests_each_get_their_own_answers(server):

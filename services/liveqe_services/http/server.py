@@ -3,6 +3,7 @@
 import asyncio
 import socket
 from contextlib import nullcontext
+from functools import partial
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -11,8 +12,7 @@ from fastapi import FastAPI
 
 from liveqe.errors import InvalidInput, Unavailable
 from liveqe_services.http.access import Access
-
-MAX_CONNECTIONS = 2_000
+from liveqe_services.http.connections import Connection, room_for_connections
 
 
 class _Server(uvicorn.Server):
@@ -43,7 +43,8 @@ class Http:
             access_log=False,
             lifespan="off",
             proxy_headers=False,
-            limit_concurrency=MAX_CONNECTIONS,
+            http=partial(Connection, room_for_connections(), {}),  # type: ignore[arg-type]
+            ws="none",
             timeout_graceful_shutdown=10,
         )
         self._server = _Server(config)

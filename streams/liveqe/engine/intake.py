@@ -1,5 +1,6 @@
 """Checks an event before it may enter the journal."""
 
+import re
 from typing import Any
 
 import msgspec
@@ -12,6 +13,9 @@ MAX_EVENT_BYTES = 400_000
 MAX_METADATA_BYTES = 16_384
 MAX_METADATA_DEPTH = 16
 FIRST_BYTES = 2_048
+_ENDS_IN_HALF = re.compile(
+    rb"\\ud[89ab]\w\w.{0,4}}$", re.IGNORECASE
+)  # msgspec looks past the end for the rest
 _TOO_DEEP = f"metadata nests deeper than the limit of {MAX_METADATA_DEPTH}"
 
 
@@ -20,7 +24,7 @@ def parse[Event: Segment | PostEdit](raw: bytes | msgspec.Raw | None, kind: type
     if raw is None:
         raise InvalidInput("the message's value is null")
     if len(raw) > MAX_EVENT_BYTES:
-        raise InvalidInput(f"{len(raw):,} bytes are over the limit of {MAX_EVENT_BYTES:,} for an event")
+        raise InvalidInput(f"the event is over the limit of {MAX_EVENT_BYTES:,} bytes")
     try:
         event = msgspec.json.decode(raw, type=kind)
     except UnicodeDecodeError as error:
@@ -28,8 +32,18 @@ def parse[Event: Segment | PostEdit](raw: bytes | msgspec.Raw | None, kind: type
     except RecursionError as error:
         raise InvalidInput(_TOO_DEEP) from error
     except msgspec.DecodeError as error:
-        raise InvalidInput(str(error)) from error
+        raise InvalidInput(_explained(str(error), bytes(raw))) from error
     return checked(event)
+
+
+def _explained(fault: str, raw: bytes) -> str:
+    """Names the two faults that common JSON writers make."""
+    if "surrogate" in fault or ("truncated" in fault and _ENDS_IN_HALF.search(raw[-12:])):
+        return "a text holds half of a surrogate pair, as when it is cut in the middle of an emoji"
+    place = re.search(r"\(byte (\d+)\)", fault)
+    if place and raw.startswith((b"NaN", b"Infinity"), int(place[1])):
+        return "JSON has no NaN or Infinity: send null"
+    return fault
 
 
 def checked[Checked: Segment | PostEdit](event: Checked) -> Checked:
