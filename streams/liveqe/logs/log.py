@@ -52,7 +52,7 @@ class Log[Kind: (Row, Segment)]:
     def __init__(self, paths: Iterable[str | Path], kind: type[Kind], reading: Reading | None = None) -> None:
         self.tally, self._paths, self._reading = Tally(), list(map(Path, paths)), reading or Reading()
         self._kind: type[Kind] = kind
-        given = {"user": self._reading.user, "domain": self._reading.domain}
+        given = {name: getattr(self._reading, name) for name in ("user", "domain", "tenant")}
         self._defaults = {name: value for name, value in given.items() if value}
         self._defaults |= pair_fields(self._reading.pair) if self._reading.pair else {}
 

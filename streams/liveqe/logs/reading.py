@@ -10,11 +10,12 @@ from liveqe.events import Name, PostEdit
 
 @dataclass(frozen=True)
 class Reading:
-    """`pair`, `user` and `domain` fill in what rows lack. `columns` maps a field to a header."""
+    """`pair`, `user`, `domain` and `tenant` fill in what rows lack. `columns` maps a field to a header."""
 
     pair: str | None = None
     user: str | None = None
     domain: str | None = None
+    tenant: str | None = None
     columns: Mapping[str, str] = field(default_factory=dict)
     encoding: str = "utf-8"
     before: Path | None = None

@@ -18,7 +18,7 @@ MAX_UNPACKED_BYTES = 2**30
 
 
 def read_spreadsheet(path: Path, reading: Reading) -> Found:
-    book, found = _book(path), False
+    book, found = open_book(path), False
     for about in book.sheets_metadata:
         if about.visible != SheetVisibleEnum.Visible or about.typ != SheetTypeEnum.WorkSheet:
             continue
@@ -26,15 +26,15 @@ def read_spreadsheet(path: Path, reading: Reading) -> Found:
             sheet = book.get_sheet_by_name(about.name, load_merged_cells=False)
         except CalamineError as error:
             raise InvalidInput(f"{path}, sheet {about.name!r} is damaged ({error})") from error
-        if sheet.start and (start := header_in(_cells(sheet), reading)) is not None:
+        if sheet.start and (start := header_in(cells_of(sheet), reading)) is not None:
             found = True
-            rows = ((f"sheet {about.name!r}, row {n}", cells) for n, cells in enumerate(_cells(sheet), 1))
+            rows = ((f"sheet {about.name!r}, row {n}", cells) for n, cells in enumerate(cells_of(sheet), 1))
             yield from read_table(path, islice(rows, start, None), reading)
     if not found:
         raise no_header(path)
 
 
-def _book(path: Path) -> CalamineWorkbook:
+def open_book(path: Path) -> CalamineWorkbook:
     try:
         with opened(path) as file:
             if sum(part.file_size for part in zipfile.ZipFile(file).infolist()) > MAX_UNPACKED_BYTES:
@@ -47,7 +47,7 @@ def _book(path: Path) -> CalamineWorkbook:
         raise InvalidInput(f"{path} is not an xlsx file, or has a password ({error})") from error
 
 
-def _cells(sheet: Any) -> Iterator[Cells]:
+def cells_of(sheet: Any) -> Iterator[Cells]:
     return ([cell if type(cell) is str else _text(cell) for cell in row] for row in sheet.iter_rows())
 
 

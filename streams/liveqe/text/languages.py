@@ -1,45 +1,42 @@
-"""Language tags as platforms write them: `de`, `de-DE`, `de_de`, `zh-TW`, `sr-Latn-RS`."""
+"""Language tags as platforms write them: `de-DE`, `de_de`, `deu`, `zh-CHT`, `sr-Latn-RS`, `sr_RS@latin`."""
 
 import re
 from functools import lru_cache
 from typing import NamedTuple
 
+lazy from babel.core import get_global
+
 from liveqe.errors import InvalidInput
 
-_TAG = re.compile(r"([a-z]{2,3})(?:-([a-z]{4}))?((?:-[a-z0-9]{1,8})*)")
-_RENAMED = {"iw": "he", "in": "id", "ji": "yi", "no": "nb", "tl": "fil"}
-_TRADITIONAL_REGIONS = ("tw", "hk", "mo")
-_LANGUAGES_BY_SCRIPT = {
-    "Latn": "af az bs ca cs cy da de en eo es et eu fi fil fr ga gl ha hr hu id ig is it lb lt lv mg ms "
-    "mt nb nl nn pl pt ro rw sk sl so sq sv sw tk tr uz vi xh yo zu",
-    "Cyrl": "be bg kk ky mk mn ru sr tg tt uk",
-    "Arab": "ar ckb fa ps sd ug ur",
-    "Deva": "hi mr ne sa",
-    "Beng": "as bn",
-    "Hebr": "he yi",
-    "Ethi": "am ti",
-    "Hans": "zh",
-    "Hant": "yue",
-    "Jpan": "ja",
-    "Kore": "ko",
-    "Grek": "el",
-    "Armn": "hy",
-    "Geor": "ka",
-    "Gujr": "gu",
-    "Guru": "pa",
-    "Knda": "kn",
-    "Mlym": "ml",
-    "Orya": "or",
-    "Sinh": "si",
-    "Taml": "ta",
-    "Telu": "te",
-    "Thai": "th",
-    "Laoo": "lo",
-    "Khmr": "km",
-    "Mymr": "my",
-    "Tibt": "bo",
+_TAG = re.compile(
+    r"""(?:zh-(?=cmn|yue|wuu|nan|hak))?(?P<code>[a-z]{2,3})
+        (?:-(?P<script>[a-z]{4}|(?<=zh-)ch[st](?![a-z0-9])))?
+        (?P<region>(?:-[a-z0-9]{1,8})*)
+        (?:\.(?:utf|iso|euc|koi|gb|big|cp)[\w-]*)?(?:@(?P<modifier>[a-z]+))?  # gettext's""",
+    re.VERBOSE,
+)
+_SCRIPTS = {
+    "chs": "Hans",
+    "cht": "Hant",
+    "arabic": "Arab",
+    "bengali": "Beng",
+    "cyrillic": "Cyrl",
+    "devanagari": "Deva",
+    "hebrew": "Hebr",
+    "ijekavianlatin": "Latn",
+    "iqtelif": "Latn",
+    "latin": "Latn",
+    "roman": "Latn",
+    "shaw": "Shaw",
 }
-_USUAL_SCRIPT = {code: script for script, codes in _LANGUAGES_BY_SCRIPT.items() for code in codes.split()}
+_NOT_AS_IN_CLDR = {"no": "nb", "nor": "nb", "tw": "tw", "twi": "tw"}
+
+# Shards are stored under their languages' names, so this list must not change. For a language that is not
+# in it, a script that the tag spells out stays in the name, even if it is the usual one.
+_NAMED_WITHOUT_SCRIPT = """
+    af am ar as az be bg bn bo bs ca ckb cs cy da de el en eo es et eu fa fi fil fr ga gl gu ha he hi hr hu hy
+    id ig is it ja ka kk km kn ko ky lb lo lt lv mg mk ml mn mr ms mt my nb ne nl nn or pa pl ps pt ro ru rw
+    sa sd si sk sl so sq sr sv sw ta te tg th ti tk tr tt ug uk ur uz vi xh yi yo yue zh zu"""
 
 
 class Language(NamedTuple):
@@ -52,19 +49,37 @@ class Language(NamedTuple):
 
 @lru_cache(maxsize=4096)
 def language(tag: str) -> Language:
-    """Reads a BCP 47 tag.
+    """Reads a BCP 47 tag or a gettext name. Aliases and likely scripts are CLDR's.
 
-    >>> language("de_DE").name, language("zh-Hans-CN").name, language("zh-TW").name
-    ('de', 'zh', 'zh-Hant')
+    >>> [language(tag).name for tag in ("de_DE", "deu", "zh-Hans-CN", "zh-TW", "sr-ME", "sr@latin")]
+    ['de', 'de', 'zh', 'zh-Hant', 'sr-Latn', 'sr-Latn']
     """
     parts = _TAG.fullmatch(tag.strip().lower().replace("_", "-"))
     if not parts:
         raise InvalidInput(f"{tag[:40]!r} is not a language tag such as 'de', 'de-DE' or 'zh-Hant'")
-    code, region = _RENAMED.get(parts[1], parts[1]), parts[3][1:]
-    usual = _USUAL_SCRIPT.get(code)
-    implied = "Hant" if code == "zh" and region[:2] in _TRADITIONAL_REGIONS else usual
-    script = parts[2].title() if parts[2] else implied
-    return Language(code if script == usual else f"{code}-{script}", script, region)
+    code, _, implied = _canonical(parts["code"]).partition("_")
+    written, region, modifier = parts["script"], parts["region"][1:], parts["modifier"] or ""
+    if len(modifier) == 4 and modifier not in ("euro", "quot"):  # as in sr@Latn
+        written, modifier = modifier, ""
+    given = _SCRIPTS.get(written or modifier, written and written.title())
+    if modifier and modifier not in _SCRIPTS and modifier != "euro":
+        region = f"{region}-{modifier}".lstrip("-")
+    country = region.partition("-")[0][-2:].upper() if re.match(r"r?[a-z]{2}\b", region) else ""
+    usual = _likely_script(code)
+    script = given or implied or _likely_script(f"{code}_{country}") or usual
+    plain = script == usual and (not given or code in _NAMED_WITHOUT_SCRIPT.split())
+    return Language(code if plain else f"{code}-{script}", script, region)
+
+
+def _canonical(code: str) -> str:
+    """The shorter code of the same language. Dari and Montenegrin, which CLDR makes regions, keep theirs."""
+    alias = _NOT_AS_IN_CLDR.get(code) or get_global("language_aliases").get(code, code)
+    return alias if re.fullmatch(r"([a-z]{2}|fil)(_[A-Za-z]{4})?", alias) else code
+
+
+def _likely_script(key: str) -> str | None:
+    likely = None if key.startswith("und") else get_global("likely_subtags").get(key)
+    return likely and likely.split("_")[1]
 
 
 def pair_fields(pair: str) -> dict[str, str]:
