@@ -1,0 +1,1 @@
+"""What a new job will cost, from its predictions."""
