@@ -69,3 +69,16 @@ def test_real_text_in_six_languages_is_cut_only_at_spaces_and_punctuation(data):
     for row in rows_of("divemt_warmup"):
         tokens = set(spell(row.post_edit, tokenize(row.post_edit)))
         assert {word for word in row.post_edit.split() if word.isalpha()} <= tokens
+
+
+@pytest.mark.parametrize(
+    ("escaped", "plain", "spelled"),
+    [
+        ("l&#39;outil &amp; caf&eacute;", "l'outil & café", ["l&#39;outil", "&amp;", "caf&eacute;"]),
+        ("5&nbsp;kg &#x1F600;", "5\u00a0kg 😀", ["5", "kg", "&#x1F600;"]),
+        ("&lt;b&gt;&product;", "<b>&product;", ["&lt;b&gt;", "&product;"]),
+    ],
+)
+def test_a_character_reference_equals_its_character(escaped, plain, spelled):
+    assert spell(escaped, tokenize(escaped)) == spelled
+    assert tokenize(escaped)[:, END + 1 :].tolist() == tokenize(plain)[:, END + 1 :].tolist()
