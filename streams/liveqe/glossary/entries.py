@@ -10,7 +10,7 @@ from liveqe.text.languages import language
 MAX_ENTRIES = 500_000
 MAX_TERM_CHARACTERS = 300
 
-Term = Annotated[str, msgspec.Meta(min_length=1, max_length=MAX_TERM_CHARACTERS)]
+Term = Annotated[str, msgspec.Meta(pattern=r"\S", max_length=MAX_TERM_CHARACTERS)]
 
 
 class Entry(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True):
@@ -36,7 +36,9 @@ class Glossary(msgspec.Struct, dict=True, forbid_unknown_fields=True):
         except InvalidInput as error:
             raise ValueError(str(error)) from None  # which msgspec reports as it does any wrong field
 
+    def tags(self) -> set[str]:
+        return {tag for entry in self.entries for tag in (*entry.terms, *entry.forbidden)}
+
     def languages(self) -> list[str]:
         """The names of its languages."""
-        tags = {tag for entry in self.entries for tag in (*entry.terms, *entry.forbidden)}
-        return sorted({language(tag).name for tag in tags})
+        return sorted({language(tag).name for tag in self.tags()})
