@@ -1,4 +1,4 @@
-"""Calibration, and the share that is accepted at each risk."""
+"""What production skips at each risk, and calibration."""
 
 import sys
 
@@ -9,20 +9,14 @@ from liveqe.settings import Policy, Settings
 
 
 def main(logs=LOGS):
+    """Hindsight and calibration are of a replay that learns from every row."""
     calibration = []
-    table("Log", "Risk", "Accepted", "Risk met", "Best in hindsight", "Blind: accepted", "Blind: risk met")
+    table("Log", "Risk", "Segments skipped", "Real error rate", "Best in hindsight")
     for log in logs:
+        full = Outcome(rows_of(log))
         for risk in (0.05, 0.1, 0.2):
-            full, blind = (
-                Outcome(rows_of(log), Engine(Settings(policy=Policy(risk))), blind=b) for b in (False, True)
-            )
-            shares = (
-                full.acceptable.mean(),
-                full.risk(),
-                full.best_share(risk),
-                blind.acceptable.mean(),
-                blind.risk(),
-            )
+            blind = Outcome(rows_of(log), Engine(Settings(policy=Policy(risk))), blind=True)
+            shares = blind.accepted.mean(), blind.risk(), full.best_share(risk)
             row(log, f"{risk:.0%}", *(f"{share:.1%}" for share in shares))
         calibration.append((log, f"{full.coverage:.1%}", *full.calibration_errors))
     table("Log", "80% interval covers", "Calibration error of `p_no_edit`", "Of `p_bad`")

@@ -17,20 +17,20 @@ class Outcome:
         self.engine = engine or Engine()
         sentences, words = [], []
         for prediction, label in replay(self.engine, rows, **options):
-            acceptable = prediction.decision == "accept" or "audit" in prediction.flags
+            accepted = prediction.decision == "accept"
             barred = bool(set(prediction.flags) - {"audit"})
             low, high = prediction.interval or (0, 1)
             sentences.append(
-                (prediction.hter, label.hter, prediction.p_no_edit or 0, low, high, acceptable, barred)
+                (prediction.hter, label.hter, prediction.p_no_edit or 0, low, high, accepted, barred)
             )
             words += [
                 (w.p_bad, w.tag == "BAD", tag == "BAD")
                 for w, tag in zip(prediction.words or (), label.tags, strict=False)
             ]
-        self.predicted, self.hter, self.p_no_edit, self.low, self.high, acceptable, barred = np.array(
+        self.predicted, self.hter, self.p_no_edit, self.low, self.high, accepted, barred = np.array(
             sentences
         ).T
-        self.acceptable, self.barred = acceptable > 0, barred > 0
+        self.accepted, self.barred = accepted > 0, barred > 0
         self.p_bad, self.tagged, self.bad = np.array(words).reshape(-1, 3).T
         self.errors = 100 * np.abs(self.predicted - self.hter)
         self.users = np.array([row.user for row in rows])
@@ -56,7 +56,7 @@ class Outcome:
         return calibration_error(self.p_no_edit, self.hter == 0), calibration_error(self.p_bad, self.bad)
 
     def risk(self, max_hter=0.1):
-        return np.mean(self.hter[self.acceptable] > max_hter) if self.acceptable.any() else 0.0
+        return np.mean(self.hter[self.accepted] > max_hter) if self.accepted.any() else 0.0
 
     def best_share(self, risk, max_hter=0.1):
         """The most that one threshold on a published score accepts within the risk, chosen in hindsight."""

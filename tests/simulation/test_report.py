@@ -1,60 +1,94 @@
-import json
+"""The savings report's figures, against sums over the rows of `--out`."""
+
 import re
 
 import pytest
 
-from tests.support.browser import open_page, overflows
-from tests.support.events import changed, rows, write_log
-from tests.support.processes import liveqe
+from liveqe.labels.ter import ter
+from tests.support.events import changed, rows
+from tests.support.reports import replayed
 
-MARKUP = '<img src=x onerror="alert(1)">'
-
-
-def report(tmp_path, log, *flags):
-    """The figures, and the lines of --out."""
-    files = "--report", tmp_path / "report.json", "--report", tmp_path / "report.html", "--out", "-"
-    done = liveqe("replay", write_log(tmp_path / "log.jsonl", log), *files, *flags)
-    return json.loads((tmp_path / "report.json").read_text()), list(map(json.loads, done.stdout.splitlines()))
+SAVINGS = "accepted", "accepted_words", "word_share", "risk_met", "hours_saved", "money_saved"
 
 
-def test_the_headline_follows_from_the_rows(tmp_path):
+def words_of(row):
+    return len(re.sub(r"</?b>|\{0\}", "", row.source).split())
+
+
+def accepted(log, out):
+    pairs = zip(log, out, strict=True)
+    return [(row, line) for row, line in pairs if line["prediction"]["decision"] == "accept"]
+
+
+def test_the_headline_follows_from_the_rows_of_a_blind_replay(tmp_path):
     log = [
         changed(row, origin=("mt", "mt", "tm", "locked")[n % 4], seconds=(10, 9_999)[n % 7 == 0])
-        for n, row in enumerate(rows(1_200))
+        for n, row in enumerate(rows(2_000))
     ]
-    figures, out = report(tmp_path, log, "--word-rate", 0.05, "--max-seconds-per-word", 0)
+    figures, out = replayed(tmp_path, log, "--blind", "--word-rate", 0.05, "--max-seconds-per-word", 0)
     saved = [
-        (len(re.sub(r"</?b>|\{0\}", "", row.source).split()), min(30, row.seconds), line["hter"] > 0.1)
-        for row, line in zip(log, out, strict=True)
-        if row.origin == "mt" and line["prediction"]["decision"] == "accept"
+        (words_of(row), min(30, row.seconds), line["hter"] > 0.1)
+        for row, line in accepted(log, out)
+        if row.origin == "mt"
     ]
     words, seconds, over = map(sum, zip(*saved, strict=True))
     headline = figures["headline"]
-    assert (headline["rows"], headline["accepted"], headline["accepted_words"]) == (600, len(saved), words)
+    assert (headline["rows"], headline["accepted"], headline["accepted_words"]) == (1_000, len(saved), words)
     assert [headline[name] for name in ("hours_saved", "money_saved", "risk_met")] == pytest.approx(
         [seconds / 3_600, 0.05 * words, over / len(saved)]
     )
-    assert {name: part["rows"] for name, part in figures["apart"].items()} == {"tm": 300, "locked": 300}
-    assert {"mt": "Akte", "post_edit": "Datei"} in [
-        {name: fix[name] for name in ("mt", "post_edit")} for fix in figures["corrections"]
-    ]
+    assert {name: part["rows"] for name, part in figures["apart"].items()} == {"tm": 500, "locked": 500}
 
 
-@pytest.mark.parametrize("width", [360, 1_200])
-def test_the_page_shows_any_text_as_text(tmp_path, needs, width):
-    needs("chromium", "chromium")
-    texts = ("ar", "احفظ الملف الآن من فضلك"), ("zh", "请现在保存文件"), ("de", f"{MARKUP} a b {'x' * 200}")
-    log = [
-        changed(row, user=MARKUP, target_lang=language, mt=text, post_edit=text[2:])
-        for row, (language, text) in zip(rows(3), texts, strict=True)
-    ]
-    report(tmp_path, log)
-    with open_page((tmp_path / "report.html").as_uri(), width) as page:
-        shown = page.locator("main").inner_text()
-        assert all(text in shown for _, text in texts)
-        assert page.locator("dd[lang=ar]").first.evaluate("each => getComputedStyle(each).direction") == "rtl"
-        assert (page.locator("img").count(), page.locator("svg").count() > 0, overflows(page)) == (
-            0,
-            True,
-            False,
+def test_every_saving_is_that_of_a_blind_replay_and_the_errors_are_not(tmp_path):
+    log = rows(1_200, seconds=20)
+    sighted, out = replayed(tmp_path, log, "--word-rate", 0.05)
+    blind, blind_out = replayed(tmp_path, log, "--word-rate", 0.05, "--blind")
+    assert 0 < len(accepted(log, blind_out)) == sighted["headline"]["accepted"] != len(accepted(log, out))
+
+    def savings(report):
+        groups = [report["headline"], *report["by_risk"], *report["editors"].values()]
+        return (
+            [[group[name] for name in SAVINGS] for group in groups],
+            report["suggestions"],
+            report["samples"],
         )
+
+    assert savings(sighted) == savings(blind)
+    errors = [abs(line["hter"] - line["predicted_hter"]) for line in out]
+    assert sighted["headline"]["mae"] == pytest.approx(sum(errors) / len(errors))
+    assert [line["risk"] for line in sighted["by_risk"]] == [0.02, 0.05, 0.1, 0.2]
+    riskier = accepted(log, replayed(tmp_path, log, "--blind", "--risk", 0.2, report=())[1])
+    assert sighted["by_risk"][-1]["accepted_words"] == sum(words_of(row) for row, _ in riskier)
+
+
+def test_a_row_that_comes_again_saves_nothing_more(tmp_path):
+    log = rows(1_000)
+    once, twice = (replayed(tmp_path, each)[0] for each in (log, log + log[-200:]))
+    assert once["headline"]["accepted"]
+    assert (twice["headline"], twice["run"]["repeats"]) == (once["headline"], 200)
+    warmed, _ = replayed(tmp_path, log, "--warm-up", tmp_path / "log.jsonl")
+    assert (warmed["headline"]["rows"], warmed["run"]["repeats"]) == (0, 1_000)
+
+
+def test_rows_with_no_time_are_estimated_from_the_others(tmp_path):
+    log = [
+        changed(row, seconds=2 * words_of(row) if n % 5 == 0 else None) for n, row in enumerate(rows(1_000))
+    ]
+    headline = replayed(tmp_path, log, "--hourly-rate", 36)[0]["headline"]
+    assert headline["accepted"]
+    assert [
+        headline[name] for name in ("timed_rows", "hours", "hours_saved", "money_saved")
+    ] == pytest.approx(
+        [200, headline["words"] / 1_800, headline["accepted_words"] / 1_800, headline["accepted_words"] / 50]
+    )
+
+
+def test_suggestions_are_measured_in_the_edits_that_they_spare(tmp_path):
+    log = rows(600)
+    figures, out = replayed(tmp_path, log, "--blind")
+    edited = [(row, line["prediction"]) for row, line in zip(log, out, strict=True)]
+    edited = [(row, each["suggested"] or row.mt) for row, each in edited if each["decision"] != "accept"]
+    before = sum(ter(row.mt, row.post_edit).edits for row, _ in edited)
+    after = sum(ter(shown, row.post_edit).edits for row, shown in edited)
+    assert [figures["suggestions"][name] for name in ("edits", "edits_saved")] == [before, before - after]

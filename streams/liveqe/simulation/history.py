@@ -1,178 +1,114 @@
-"""Replays a scheduled log shard by shard, in parallel processes if that pays.
+"""Replays a scheduled log shard by shard, in parallel processes if that pays. Their number changes no result.
 
-Their number changes no result.
+Production learns nothing from what it accepts, and what it accepts depends on the risk. So besides the main
+pass, a report needs a blind pass at each risk that it speaks of.
 """
 
-import multiprocessing
 import os
-from array import array
-from collections import deque
-from collections.abc import Callable, Iterator
-from concurrent.futures import ProcessPoolExecutor, wait
+from collections.abc import Iterable
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
-from typing import IO, Any, NamedTuple
+from typing import IO, NamedTuple
 
-import msgspec
 import numpy as np
+from msgspec.structs import replace
 
 from liveqe.compiled import Array
-from liveqe.engine import archive
-from liveqe.engine.engine import Engine
-from liveqe.engine.scores import Stream, since
-from liveqe.engine.transfer import units_of
-from liveqe.settings import ModelName, Settings
-from liveqe.simulation.replay import BATCH, Played, play
-from liveqe.simulation.report.findings import RISKS, Findings, Scope
-from liveqe.simulation.schedule import Schedule, Share
+from liveqe.engine.scores import Stream
+from liveqe.simulation.passes import Counts, History, Outcome, Plan, play_pass
+from liveqe.simulation.replay import BATCH
+from liveqe.simulation.report.findings import RISKS, Findings, Passes
+from liveqe.simulation.schedule import Schedule
+from liveqe.simulation.states import join_states
+from liveqe.simulation.workers import Advance, Started, workers
 
-PARALLEL_FROM = 8_000  # rows outside the largest shard; fewer do not repay a process's start
-
-Advance = Callable[[int], object]
-_encode = msgspec.json.Encoder().encode
-_done: Any = None  # in a worker process, the count of rows that all have played
+PARALLEL_FROM = 6_000  # rows outside the longest pass; fewer do not repay a process's start
 
 
-class Plan(NamedTuple):
-    """What to run, and what to keep of it in `folder`."""
-
-    folder: Path
-    settings: Settings
-    model: ModelName = "adaptive"
-    blind: bool = False
-    scope: Scope | None = None  # of a report
-    lines: bool = False
-    state: bool = False
-
-
-class Outcome(NamedTuple):
-    """`spans` has each line's rank, its place in the file `lines`, and its size."""
-
+class Result(NamedTuple):
     streams: list[Stream]
-    findings: Findings | None
-    lines: Path
-    spans: Array
-    state: Path
+    counts: Counts
+    passes: Passes | None
 
 
-def run(
-    plan: Plan, warm_up: Schedule, main: Schedule, lines: IO[bytes] | None, state: IO[bytes] | None,
-    processes: int, advance: Advance,
-) -> tuple[list[Stream], Findings | None]:  # fmt: skip
-    """Writes a line for each row and an archive of what was learned, if they have files."""
-    streams, indexes = [], []
-    findings, writer = Findings(plan.scope) if plan.scope else None, archive.Writer(state) if state else None
-    for outcome in _outcomes(
-        plan._replace(lines=bool(lines), state=bool(state)), warm_up, main, processes, advance
-    ):
-        streams += outcome.streams
-        indexes.append((outcome.lines, outcome.spans))
-        if findings and outcome.findings:
-            findings.merge(outcome.findings)
-        if writer:
-            with outcome.state.open("rb") as file:
-                writer.write(archive.read(file))
-    if writer:
-        writer.close()
-    if lines:
-        _write_lines(indexes, main, lines)
-    return streams, findings
+class Replay:
+    """`starts` has a file for each shard that does not start empty."""
+
+    def __init__(self, plan: Plan, starts: dict[bytes, Path], warm_up: Schedule, main: Schedule) -> None:
+        self._plan, self._ranks = plan, main.ranks
+        names = dict.fromkeys([*main.shares, *([*warm_up.shares, *starts] if plan.state else ())])
+        histories = (History(n, starts.get(n), warm_up.shares.get(n), main.shares.get(n)) for n in names)
+        self._histories = sorted(histories, key=lambda history: -history.rows)
+        own = plan.settings.policy.risk
+        self._risks = [risk for risk in RISKS if risk != own] + [own] * (not plan.blind) if plan.scope else []
+        self.rows = sum(each.rows * (1 + len(self._risks) * bool(each.main)) for each in self._histories)
+
+    def run(
+        self, lines: IO[bytes] | None, state: IO[bytes] | None, processes: int, advance: Advance
+    ) -> Result:
+        """Writes a line for each row and the state that was learned, if the plan keeps them."""
+        pays = self.rows - self._histories[0].rows >= PARALLEL_FROM
+        with workers(processes if pays else 1, advance) as start:
+            started = [start(partial(play_pass, self._plan, history)) for history in self._histories]
+            blind = {
+                (risk, history.name): start(partial(play_pass, self._blind_at(risk), history))
+                for risk in self._risks
+                for history in self._histories
+                if history.main
+            }
+            outcomes = [each.result() for each in started]
+            passes = self._passes(outcomes, blind, advance) if self._plan.scope else None
+        if state:
+            join_states((outcome.state for outcome in outcomes), state)
+        if lines:
+            _write_lines(outcomes, self._ranks, lines)
+        counts = Counts()
+        for outcome in outcomes:
+            counts.merge(outcome.counts)
+        return Result([stream for outcome in outcomes for stream in outcome.streams], counts, passes)
+
+    def _blind_at(self, risk: float) -> Plan:
+        folder, settings, model, _, scope, *_ = self._plan
+        assert scope
+        scope = scope._replace(details=risk == settings.policy.risk)
+        return Plan(folder, replace(settings, policy=replace(settings.policy, risk=risk)), model, True, scope)
+
+    def _passes(
+        self, outcomes: list[Outcome], blind: dict[tuple[float, bytes], Started[Outcome]], advance: Advance
+    ) -> Passes:
+        """A main pass that accepted nothing withheld nothing, and so is its own blind pass."""
+        own = self._plan.settings.policy.risk
+        found: dict[float, list[Outcome]] = {risk: [] for risk in sorted({*RISKS, own})}
+        for history, outcome in zip(self._histories, outcomes, strict=True):
+            if self._plan.blind or not outcome.counts.accepted:
+                found[own].append(outcome)
+                if needless := blind.pop((own, history.name), None):
+                    needless.cancel()
+                    advance(history.rows)
+        for (risk, _), started in blind.items():
+            found[risk].append(started.result())
+        return Passes(self._merged(outcomes), {risk: self._merged(each) for risk, each in found.items()})
+
+    def _merged(self, outcomes: Iterable[Outcome]) -> Findings:
+        """In one order of shards, however their passes were run, since sums of floats depend on it."""
+        assert self._plan.scope
+        total = Findings(self._plan.scope)
+        for outcome in sorted(outcomes, key=lambda each: each.state):
+            assert outcome.findings
+            total.merge(outcome.findings)
+        return total
 
 
-def _outcomes(
-    plan: Plan, warm_up: Schedule, main: Schedule, processes: int, advance: Advance
-) -> Iterator[Outcome]:
-    """An outcome for each shard, the largest first."""
-    names = dict.fromkeys([*main.shares, *(warm_up.shares if plan.state else ())])
-    sizes = {
-        name: sum(len(each.shares[name].table) for each in (warm_up, main) if name in each.shares)
-        for name in names
-    }
-    tasks = [
-        (plan, name, warm_up.shares.get(name), main.shares.get(name))
-        for name in sorted(names, key=sizes.__getitem__, reverse=True)
-    ]
-    if processes == 1 or sum(sizes.values()) - max(sizes.values()) < PARALLEL_FROM:
-        yield from (_play_shard(*task, advance) for task in tasks)
-        return
-    context = multiprocessing.get_context("spawn")
-    done, shown = context.Value("q", 0), 0
-    with ProcessPoolExecutor(min(processes, len(tasks)), context, _start_worker, (done,)) as pool:
-        futures = deque(pool.submit(_play_shard, *task, _count) for task in tasks)
-        try:
-            while futures:
-                if wait([futures[0]], timeout=0.25).done:
-                    yield futures.popleft().result()
-                advance(-shown + (shown := done.value))
-        finally:
-            pool.shutdown(cancel_futures=True)
-
-
-def _write_lines(indexes: list[tuple[Path, Array]], main: Schedule, out: IO[bytes]) -> None:
+def _write_lines(outcomes: list[Outcome], ranks: Array, out: IO[bytes]) -> None:
     """In the log's order."""
     with ExitStack() as stack:
-        files = {path: stack.enter_context(path.open("rb")).fileno() for path in dict(indexes)}
-        table = np.zeros((len(main.ranks), 3), np.int64)
-        for path, index in indexes:
-            table[index[:, 0], 0], table[index[:, 0], 1:] = files[path], index[:, 1:]
+        paths = {outcome.lines for outcome in outcomes}
+        files = {path: stack.enter_context(path.open("rb")).fileno() for path in paths}
+        table = np.zeros((len(ranks), 3), np.int64)
+        for outcome in outcomes:
+            own = outcome.spans[:, 0]
+            table[own, 0], table[own, 1:] = files[outcome.lines], outcome.spans[:, 1:]
         for start in range(0, len(table), BATCH):
-            rows = table[main.ranks[start : start + BATCH]].tolist()
+            rows = table[ranks[start : start + BATCH]].tolist()
             out.write(b"".join([os.pread(file, size, place) for file, place, size in rows]))
-
-
-def _start_worker(done: Any) -> None:
-    global _done
-    _done = done
-
-
-def _count(rows: int) -> None:
-    with _done.get_lock():
-        _done.value += rows
-
-
-def _play_shard(
-    plan: Plan, name: bytes, warm_up: Share | None, main: Share | None, advance: Advance
-) -> Outcome:
-    engine, findings = Engine(plan.settings, plan.model), Findings(plan.scope) if plan.scope else None
-    for _ in _counted(play(engine, warm_up.turns() if warm_up else ()), advance):
-        pass
-    before, index = list(engine.streams()), array("q")
-    lines, state = plan.folder / f"lines-{os.getpid()}", plan.folder / name.hex()
-    with lines.open("ab", buffering=2**18) as file:
-        place = file.tell()
-        for played in _counted(
-            play(engine, main.turns() if main else (), plan.blind, RISKS if findings else ()), advance
-        ):
-            if plan.lines:
-                index.extend((played.turn.rank, place, size := file.write(_line(played))))
-                place += size
-            if findings:
-                findings.add(played, engine)
-    if plan.state:
-        with state.open("wb") as file:
-            writer = archive.Writer(file)
-            writer.write(units_of(engine))
-            writer.close()
-    return Outcome(
-        list(since(before, engine.streams())), findings, lines, np.array(index, int).reshape(-1, 3), state
-    )
-
-
-def _counted(rows: Iterator[Played], advance: Advance) -> Iterator[Played]:
-    count = 0
-    for count, row in enumerate(rows, 1):
-        yield row
-        if count % BATCH == 0:
-            advance(BATCH)
-    advance(count % BATCH)
-
-
-def _line(played: Played) -> bytes:
-    """The label's fields, and `prediction`."""
-    prediction = played.prediction
-    fields = played.label or {
-        "segment_id": prediction.segment_id,
-        "hter": None,
-        "predicted_hter": prediction.hter,
-    }
-    return b'%b,"prediction":%b}\n' % (_encode(fields)[:-1], _encode(prediction))

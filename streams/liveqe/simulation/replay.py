@@ -1,6 +1,7 @@
 """Predicts each row of a log, and learns it when its post-edit is due."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from heapq import heappop, heappush
 from itertools import islice
 from typing import NamedTuple
@@ -8,7 +9,7 @@ from typing import NamedTuple
 import msgspec
 
 from liveqe.engine.engine import Engine, label_of
-from liveqe.events import Label, PostEdit, Prediction
+from liveqe.events import Label, PostEdit, Prediction, key_of
 from liveqe.online.example import BaseScores
 
 BATCH = 100  # rows that pass through each stage together, which keeps the processor's caches warm
@@ -24,12 +25,13 @@ class Turn(NamedTuple):
 
 
 class Played(msgspec.Struct):
-    """A row that was not reviewed has no label. `explained` is from `Engine.explain`, if risks were given."""
+    """A row that was not reviewed has no label. A `repeat` is, or revises, a post-edit that came before."""
 
     turn: Turn
     prediction: Prediction
-    explained: tuple[list[float], list[bool]] | None
+    learners: Sequence[float]  # each one's HTER, if that was asked for
     label: Label | None = None
+    repeat: bool = False
 
 
 def replay(
@@ -41,33 +43,51 @@ def replay(
 
 
 def play(
-    engine: Engine, turns: Iterable[Turn], blind: bool = False, risks: Sequence[float] = ()
+    engine: Engine, turns: Iterable[Turn], blind: bool = False, learners: bool = False
 ) -> Iterator[Played]:
     """Yields each row once it is learned. With `blind`, an accepted row is labelled but teaches nothing."""
     held: list[tuple[int, int, Played]] = []
-    remaining = iter(turns)
+    remaining, settle = iter(turns), _Blind(engine).settle if blind else partial(_learn, engine)
     while batch := [(turn, turn.row.segment()) for turn in islice(remaining, BATCH)]:
         engine.analysis.prepare(turn.row for turn, _ in batch)
         settled = []
         for turn, segment in batch:
             while held and held[0][0] <= turn.rank:
-                settled.append(_settle(engine, heappop(held)[2], blind))
-            prediction = engine.predict(segment, turn.base)
-            heappush(
-                held,
-                (turn.due, turn.rank, Played(turn, prediction, engine.explain(risks) if risks else None)),
+                settled.append(settle(heappop(held)[2]))
+            played = Played(
+                turn, engine.predict(segment, turn.base), engine.explain(())[0] if learners else ()
             )
+            heappush(held, (turn.due, turn.rank, played))
         yield from settled
     while held:
-        yield _settle(engine, heappop(held)[2], blind)
+        yield settle(heappop(held)[2])
 
 
-def _settle(engine: Engine, played: Played, blind: bool) -> Played:
-    row, prediction = played.turn.row, played.prediction
-    if blind and prediction.decision == "accept" and row.reviewed:
-        _, ter = engine.analysis.edits(row.mt or "", row.post_edit)
-        played.label = label_of(row, prediction.prediction_id, prediction.hter, row.user, row.domain, ter)
-    else:
-        answer = engine.learn(msgspec.structs.replace(row, prediction_id=prediction.prediction_id))
-        played.label = answer if isinstance(answer, Label) else None
+def _learn(engine: Engine, played: Played) -> Played:
+    prediction_id = played.prediction.prediction_id
+    answer = engine.learn(msgspec.structs.replace(played.turn.row, prediction_id=prediction_id))
+    if isinstance(answer, Label):
+        played.label, played.repeat = answer, answer.prediction_id != prediction_id
     return played
+
+
+class _Blind:
+    """Keeps accepted rows from the engine, which therefore cannot tell when one of them comes again."""
+
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+        self._withheld: set[int] = set()
+
+    def settle(self, played: Played) -> Played:
+        engine, row, prediction = self._engine, played.turn.row, played.prediction
+        name = hash((key_of(row), row.source, row.mt, row.user))
+        again = name in self._withheld
+        if prediction.decision == "accept" and row.reviewed:
+            _, ter = engine.analysis.edits(row.mt or "", row.post_edit)
+            played.label = label_of(row, prediction.prediction_id, prediction.hter, row.user, row.domain, ter)
+            played.repeat = engine.join.taught(engine.join.taught_key(row.segment(), row.user))[0]
+            self._withheld.add(name)
+        else:
+            _learn(engine, played)
+        played.repeat |= again
+        return played
