@@ -4,7 +4,7 @@ import subprocess
 import sys
 
 NAMES = (
-    *("labels", "accuracy", "decisions", "adaptation", "ablation", "experiments"),
+    *("labels", "accuracy", "decisions", "quote", "adaptation", "ablation", "experiments"),
     *("replay_speed", "readers", "interfaces", "service", "trained"),
 )
 

@@ -4,7 +4,7 @@ from contextlib import contextmanager
 
 import pytest
 
-from tests.support.browser import PAPER, PHONE, cut_off, open_page, overflows, shows, tables
+from tests.support.browser import assert_fits, open_page, shows, tables
 from tests.support.events import changed, rows
 from tests.support.reports import replayed
 
@@ -36,13 +36,6 @@ def report(tmp_path, needs):
             yield figures, page
 
     return shown
-
-
-def assert_fits(page):
-    for width, media in (PHONE, "screen"), (770, "screen"), (PAPER, "print"):
-        page.set_viewport_size({"width": width, "height": 800})
-        page.emulate_media(media=media)
-        assert (overflows(page), cut_off(page)) == (False, [])
 
 
 def test_every_figure_equals_its_json(report):

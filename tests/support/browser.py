@@ -65,3 +65,11 @@ def cut_off(page):
         """all => all.filter(each => each.getBoundingClientRect().right
             > each.closest('section').getBoundingClientRect().right).map(each => each.textContent)"""
     )
+
+
+def assert_fits(page):
+    """On a phone, just above its layout, and on paper."""
+    for width, media in (PHONE, "screen"), (770, "screen"), (PAPER, "print"):
+        page.set_viewport_size({"width": width, "height": 800})
+        page.emulate_media(media=media)
+        assert (overflows(page), cut_off(page)) == (False, [])

@@ -10,7 +10,7 @@ _FORMS: dict[str, Callable[[float], str]] = {
     "points": lambda hter: f"{100 * hter:.1f}",
     "hours": lambda hours: f"{hours:,.{2 if hours < 10 else 1}f}",
     "money": "{:,.2f}".format,
-    "exact": "{:,g}".format,
+    "exact": "{:,.10g}".format,
 }
 
 
