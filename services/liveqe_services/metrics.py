@@ -19,8 +19,6 @@ from liveqe.engine.names import shard_named
 from liveqe.engine.partition import Partition
 from liveqe.engine.scores import Stream
 from liveqe.events import CAUSES, Decision, Label, Prediction, Rejected
-from liveqe.online.decisions import policy_for
-from liveqe.settings import Settings
 
 MAX_STREAMS = 1_000  # for each worker; the rest are summed under user "(other)"
 STREAM_LABELS = ("tenant", "source_lang", "target_lang", "domain", "user")
@@ -169,16 +167,13 @@ class Metrics:
             )
         }
         allowed = GaugeMetricFamily("liveqe_allowed_risk", "The policy's risk.", labels=STREAM_LABELS)
-        settings = next(
-            (o.partition.engine.settings for o in self._owners.values() if o.partition), Settings()
-        )
+        engines = [owner.partition.engine for owner in self._owners.values() if owner.partition]
         for stream in self._capped_streams():
             labels = [getattr(stream, name) or "" for name in STREAM_LABELS]
             for field, family in plain.items():
                 family.add_metric(labels, getattr(stream, field))
             if stream.source_lang:
-                where = stream.tenant, stream.source_lang, stream.target_lang, stream.domain
-                allowed.add_metric(labels, policy_for(settings, *where).risk)
+                allowed.add_metric(labels, engines[0].policy_of(stream).risk)
             for learner, error in stream.learners.items():
                 mae.add_metric([*labels, learner], error)
                 recent.add_metric([*labels, learner], stream.recent[learner])

@@ -13,6 +13,14 @@ class InvalidInput(LiveqeError):
         return InvalidInput(f"{place}: {self}")
 
 
+class OverQuota(InvalidInput):
+    """A tenant has as much of something as it may."""
+
+
+class NoRoom(LiveqeError):
+    """A temporary file cannot be written."""
+
+
 class Unavailable(LiveqeError):
     """A broker, a disk or a worker cannot do this now. It is safe to try again."""
 

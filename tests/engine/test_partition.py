@@ -3,56 +3,16 @@ import io
 import msgspec
 import pytest
 
-from liveqe import codec
 from liveqe.engine import archive, journal
 from liveqe.engine.engine import DAY, Ignored
 from liveqe.engine.intake import parse
-from liveqe.engine.journal import Arrival, Erase, Events, Import, Tick
 from liveqe.engine.names import editor_of
-from liveqe.engine.partition import Partition, Progress
-from liveqe.engine.transfer import units_of
+from liveqe.engine.stored.records import Erase
+from liveqe.engine.stored.shard import dump_shard
 from liveqe.errors import DamagedState, InvalidInput, StateError
-from liveqe.events import Label, Position, Segment
+from liveqe.events import Label, Segment
+from tests.support.driven import Driven, at
 from tests.support.events import FIXED, MT, post_edit, reply, rows, segment
-
-
-class Driven:
-    """A partition that is fed through the journal's encoding."""
-
-    def __init__(self, partition=None):
-        self.partition, self.time, self.outputs = partition or Partition(), 100.0, []
-        self.partition.track_changes()
-
-    def apply(self, record):
-        self.time += 1
-        outputs, answers = self.partition.apply(
-            self.partition.progress.offset, self.time, journal.decode(journal.encode(record)), {}
-        )
-        self.outputs += outputs
-        return answers
-
-    def send(self, *events):
-        return self.apply(
-            Events([event if isinstance(event, Arrival) else Arrival.of(event) for event in events])
-        )
-
-    def export(self):
-        file = io.BytesIO()
-        writer = archive.Writer(file)
-        writer.write(units_of(self.partition.engine))
-        writer.close()
-        return file.getvalue()
-
-    def adopt(self, raw):
-        self.apply(Import("name", 0, raw[:100], last=False))
-        assert self.apply(Import("name", 1, raw[100:], last=True)) == [None]
-
-    def counts(self):
-        return {(stream.tenant, stream.user): stream.post_edits for stream in self.partition.engine.streams()}
-
-
-def at(offset, event, time=1.0):
-    return Arrival.of(event, Position("input", 0, offset, time))
 
 
 def traffic(count):
@@ -77,20 +37,15 @@ def test_batch_size_changes_nothing():
 
 
 def test_a_restored_partition_goes_on_as_if_it_had_never_stopped():
-    events, steady, restored, changes, shards = traffic(300), Driven(), Driven(), [], {}
+    events, steady, restored = traffic(300), Driven(), Driven()
     for start in range(0, len(events), 47):
         for driven in (steady, restored):
             driven.time, driven.outputs = start / 5 * DAY, []
             driven.send(*events[start : start + 47])
         assert restored.outputs == steady.outputs
-        snapshot = restored.partition.snapshot()
-        changes, shards = changes + snapshot.rows, shards | snapshot.shards
-        partition = Partition(codec.decode(snapshot.progress, Progress))
-        for name, parts in shards.items():
-            partition.restore_shard(name, parts)
-        partition.restore_rows(changes)
-        restored = Driven(partition)
-        assert partition.engine.join.waiting == steady.partition.engine.join.waiting
+        restored.restart()
+        assert restored.engine.join.waiting == steady.engine.join.waiting
+    assert restored.fetched
     assert restored.export() == steady.export()
 
 
@@ -105,7 +60,7 @@ def test_a_redelivery_never_undoes_a_revision():
 def test_a_topic_made_anew_is_not_taken_for_a_redelivery():
     driven = Driven()
     driven.send(at(500, segment(), time=1.0))
-    assert isinstance(driven.send(at(0, post_edit(), time=2.0))[0], Label)
+    assert isinstance(driven.send(at(0, post_edit(), time=0.5, log="another"))[0], Label)
 
 
 class TestErasure:
@@ -119,13 +74,13 @@ class TestErasure:
 
     @staticmethod
     def traces(driven):
-        engine = driven.partition.engine
+        engine = driven.engine
         (name,) = [name for name, shard in engine.shards.items() if shard.tenant == "a"]
-        kept = [row.value for row in engine.join.ledger.rows() if row.key.startswith(name)]
+        kept = [row.value for row in engine.join.rows() if row.key.startswith(name)]
         return [
             text
             for text in (b"purist", b"Geheimnis", b"Anwendung")
-            if text in b"".join([*codec.encode(engine.shards[name]), *kept])
+            if text in b"".join([*dump_shard(engine.shards[name]), *kept])
         ]
 
     def test_it_leaves_no_name_or_text_in_that_tenant_alone(self, driven):
@@ -160,10 +115,10 @@ class TestImport:
     def test_a_rollback_forgets_what_came_later_but_keeps_its_segments(self):
         driven, log = Driven(), rows(80)
         driven.send(*log[:40])
-        backup, streams = driven.export(), list(driven.partition.engine.streams())
+        backup, streams = driven.export(), list(driven.engine.streams())
         driven.send(*log[40:], *rows(5, tenant="not in the file"))
         driven.adopt(backup)
-        assert list(driven.partition.engine.streams())[: len(streams)] == streams
+        assert list(driven.engine.streams())[: len(streams)] == streams
         driven.send(*map(reply, log))
         assert sum(driven.counts().values()) == 85
 
@@ -183,14 +138,14 @@ class TestImport:
             with pytest.raises(DamagedState):
                 list(archive.read(io.BytesIO(damaged)))
         with pytest.raises(StateError, match="upgrade"):
-            list(archive.read(io.BytesIO(raw.replace(b"state 1", b"state 2", 1))))
+            list(archive.read(io.BytesIO(raw.replace(b"state 2", b"state 3", 1))))
 
 
 @pytest.mark.parametrize(
     ("raw", "message"),
     [
-        (journal.encode(Tick(version=2)), "upgrade"),
-        (b'{"type":"new","version":2}', "upgrade"),
+        (b'{"type":"tick","version":3}', "upgrade"),
+        (b'{"type":"new","version":3}', "upgrade"),
         (b"junk", "not one of"),
     ],
 )

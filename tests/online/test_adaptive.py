@@ -7,8 +7,7 @@ from liveqe import codec
 from liveqe.engine.engine import Engine
 from liveqe.logs.log import Log
 from liveqe.logs.reading import Row
-from liveqe.online.decisions import policy_for
-from liveqe.settings import Override, Policy, Settings
+from liveqe.settings import Override, Policy, Settings, policy_for
 from liveqe.simulation.replay import replay
 from tests.support.events import changed, post_edit, reply, rows, segment
 

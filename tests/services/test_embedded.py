@@ -99,7 +99,7 @@ def test_a_damaged_checkpoint_falls_back_to_the_one_before(serve, history, folde
     [
         ("checkpoints", "DELETE FROM chunks", "no whole checkpoint"),
         ("checkpoints", "DELETE FROM heads", "no whole checkpoint"),
-        ("checkpoints", "PRAGMA user_version = 2", "upgrade"),
+        ("checkpoints", "PRAGMA user_version = 99", "upgrade"),
         ("journal", "DELETE FROM journal; DELETE FROM sqlite_sequence", "would lose"),
     ],
 )

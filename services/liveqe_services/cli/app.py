@@ -21,6 +21,7 @@ for function in (
 state_app = typer.Typer(
     help="Back up, roll back or move what has been learned.", no_args_is_help=True, rich_markup_mode=None
 )
-for name, act in (("export", state.export), ("import", state.adopt), ("show", state.show)):
-    state_app.command(name)(command(act))
+state_app.command("import")(command(state.adopt))
+for act in (state.export, state.rollback, state.show):
+    state_app.command()(command(act))
 app.add_typer(state_app, name="state")

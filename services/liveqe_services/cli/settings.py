@@ -19,7 +19,7 @@ DEFAULT_FOLDER = Path("liveqe-data")
 _ENGINE, _POLICY = Settings(), Policy()
 _POSITIVE = {"min": 1}
 
-FORMATS = "JSON Lines, CSV, TSV, xlsx, XLIFF, TMX, the prefix of parallel files, or a folder"
+FORMATS = "JSON Lines, CSV, TSV, xlsx, XLIFF, TMX, PO, the prefix of parallel files, or a folder"
 Logs = Annotated[list[Path], Argument(metavar="LOG...", help=f"{FORMATS}.")]
 WarmUp = Annotated[list[Path] | None, Option(help="A log to learn first.")]
 Model = Annotated[ModelName, Option(help="The default model, or one of the 2014 baselines.")]
@@ -49,9 +49,13 @@ class EngineOptions(Text):
     )
     shard_megabytes: Annotated[int, "The cap on each shard's edit memory."] = _ENGINE.shard_megabytes
 
+    max_shards: Annotated[int, "A tenant's quota of language pairs, in each partition."] = _ENGINE.max_shards
+    max_streams: Annotated[int, "Likewise, of streams."] = _ENGINE.max_streams
+    max_waiting: Annotated[int, "Likewise, of post-edits that wait for their segment."] = _ENGINE.max_waiting
+
     def settings(self) -> Settings:
         policy = {name: getattr(self, name) for name in Policy.__struct_fields__}
-        values = {name: getattr(self, name) for name in ("tokenized", "keep_days", "shard_megabytes")}
+        values = {name: getattr(self, name) for name in Settings.__struct_fields__ if hasattr(self, name)}
         overrides = [_override(text) for text in self.override or ()]
         try:
             return msgspec.convert(
@@ -74,6 +78,7 @@ class Input:
     pair: Annotated[str | None, "The languages of rows that name none, such as en-de or en-US:de-DE."] = None
     user: Annotated[str | None, "The editor of rows that name none."] = None
     domain: Annotated[str | None, "The domain of rows that name none."] = None
+    tenant: Annotated[str | None, "The tenant of rows that name none."] = None
     column: Annotated[list[str] | None, "FIELD=HEADER, such as mt='Raw output'."] = None
     encoding: Annotated[str, "Of text files. XML names its own."] = "utf-8"
     before: Annotated[

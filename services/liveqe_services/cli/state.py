@@ -7,6 +7,7 @@ from typing import Annotated
 from typer import Argument, Option
 lazy import msgspec
 
+from liveqe.errors import InvalidInput
 from liveqe_services.cli.settings import Remote, Where
 from liveqe_services.cli.terminal import print_streams, run, writing
 lazy from liveqe.engine import archive
@@ -22,23 +23,38 @@ StateFile = Annotated[
 ]
 
 
+Tenant = Annotated[
+    str | None, Option(help="Take this tenant's part of the file, or else give it the file's history.")
+]
+
+
 def forget(
-    user: str,
     where: Where,
     remote: Remote,
-    tenant: Annotated[str | None, Option(help="The editor's tenant, if the events name one.")] = None,
+    user: Annotated[str | None, Argument(help="The editor.")] = None,
+    tenant: Annotated[str | None, Option(help="The tenant, if the events name one.")] = None,
+    everything: Annotated[bool, Option("--all", help="Erase the whole tenant, and name no editor.")] = False,
 ) -> None:
-    """Erase an editor from every shard of one tenant."""
+    """Erase an editor from every shard of one tenant, or with --all, the whole tenant."""
 
-    async def erase() -> int:
-
+    async def through_gateway() -> int:
         async with open_gateway(where.place()) as gateway:
-            return await gateway.forget(tenant, user)
+            return await (gateway.forget(tenant, user) if user else gateway.forget_tenant(tenant or ""))
 
-    streams = ApiClient(remote.url, remote.api_token).forget(tenant, user) if remote.url else run(erase())
-    hint = "" if streams else " If you expected some, check the name and --tenant."
+    if bool(user) == everything or (everything and not tenant):
+        raise InvalidInput("name an editor, or give --tenant NAME --all to erase a whole tenant")
+    if remote.url:
+        client = ApiClient(remote.url, remote.api_token)
+        count = client.forget(tenant, user) if user else client.forget_tenant(tenant or "")
+    else:
+        count = run(through_gateway())
     whose = f"tenant {tenant!r}" if tenant else "the default tenant"
-    print(f"Erased {user!r} from every shard of {whose}; they had {streams} stream(s).{hint}")
+    if user:
+        hint = "" if count else " If you expected some, check the name and --tenant."
+        print(f"Erased {user!r} from every shard of {whose}; they had {count} stream(s).{hint}")
+    else:
+        hint = "" if count else " If you expected some, check the name."
+        print(f"Erased {whose}; it had {count} shard(s).{hint}")
 
 
 def export(
@@ -66,15 +82,36 @@ def export(
     print(f"Exported {shards} shard(s).", file=sys.stderr)
 
 
-def adopt(file: StateFile, where: Where) -> None:
+def adopt(file: StateFile, where: Where, tenant: Tenant = None) -> None:
     """Replace the shards that a file holds. On Kafka the workers must run; a folder's server must not."""
+    print(f"Imported {_take_in(file, where, tenant, rollback=False)} shard(s).")
 
-    async def read() -> int:
-        async with open_gateway(where.place(), create=True) as gateway:
-            with file.open("rb") as archive:
-                return await gateway.adopt(archive)
 
-    print(f"Imported {run(read())} shard(s).")
+def rollback(
+    file: StateFile,
+    where: Where,
+    tenant: Annotated[str | None, Option(help="Roll back only this tenant.")] = None,
+) -> None:
+    """Go back to a backup: import it, and remove the shards and waiting post-edits that it lacks."""
+    print(f"Rolled back to {_take_in(file, where, tenant, rollback=True)} shard(s).")
+
+
+def _take_in(file: Path, where: Where, tenant: str | None, rollback: bool) -> int:
+    async def through_gateway() -> int:
+        async with open_gateway(where.place(), create=not rollback) as gateway:
+            return await gateway.adopt(file, tenant, rollback)
+
+    with file.open("rb") as stream:
+        tenants = [
+            unit.tenant for unit in archive.read(stream, rows=False) if isinstance(unit, archive.Model)
+        ]
+    if rollback and tenant and tenant not in tenants:
+        raise InvalidInput(f"{file} has no shard of the tenant {tenant!r}")
+    count = run(through_gateway())
+    if not tenant and count < len(tenants):
+        left_out = f"Left out {len(tenants) - count} shard(s) of tenants that have been erased here."
+        print(left_out, "To bring one back, name it with --tenant.", file=sys.stderr)
+    return count
 
 
 def show(
@@ -83,7 +120,11 @@ def show(
     """Check a file, and print its streams."""
 
     with file.open("rb") as stream:
-        shards = (load_shard(unit.parts) for unit in archive.read(stream) if isinstance(unit, archive.Model))
+        shards = (
+            load_shard(unit.parts)
+            for unit in archive.read(stream, rows=False)
+            if isinstance(unit, archive.Model)
+        )
         streams = [stream for shard in shards for stream in shard.streams()]
     if json:
         print(msgspec.json.encode(streams).decode())

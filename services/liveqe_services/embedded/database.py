@@ -7,7 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
-from liveqe.engine.archive import STATE_VERSION, check_version
+from liveqe.engine.stored.reading import check_version
+from liveqe.engine.stored.strict import VERSION
 from liveqe.errors import StateError, Unavailable
 
 Statement = tuple[str, Iterable[Sequence[Any]]]
@@ -24,8 +25,9 @@ class Database:
                 "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON"
             )
             self._db.execute("PRAGMA journal_size_limit = 0")
+            self._db.execute("PRAGMA fullfsync = ON")  # on macOS, a plain fsync stops at the drive's cache
             if not version:
-                self._db.executescript(f"BEGIN; {schema}; PRAGMA user_version = {STATE_VERSION}; COMMIT")
+                self._db.executescript(f"BEGIN; {schema}; PRAGMA user_version = {VERSION}; COMMIT")
         except sqlite3.Error as error:
             raise StateError(f"{path} cannot be opened: {error}") from error
 

@@ -5,7 +5,6 @@ from importlib.metadata import version
 import msgspec
 from fastapi import FastAPI, HTTPException, Request, Response
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
-from starlette.convertors import PathConvertor, register_url_convertor
 from starlette.exceptions import HTTPException as AnyHTTPException
 
 from liveqe.engine.engine import Ignored, Pending
@@ -16,23 +15,11 @@ from liveqe.engine.scores import Stream
 from liveqe.errors import InvalidInput, LiveqeError
 from liveqe.events import Label, PostEdit, Prediction, Segment
 from liveqe_services.http.access import Access
-from liveqe_services.http.admission import Admission, overloaded
+from liveqe_services.http.admission import Admission
 from liveqe_services.http.live_page import add_page
-from liveqe_services.http.schemas import COMPONENTS, operation
+from liveqe_services.http.schemas import COMPONENTS, as_json, operation
+from liveqe_services.http.tenants import add_tenant_routes
 from liveqe_services.worker.worker import Worker
-
-MAX_LAG_RECORDS = 2_000  # of a partition; beyond it a request would time out before its turn
-
-
-class _Anything(PathConvertor):
-    regex = "(?s:.+)"  # a user's name may hold slashes and line breaks
-
-
-register_url_convertor("anything", _Anything())
-
-
-def _json(content: object, status: int = 200, headers: object = None) -> Response:
-    return Response(msgspec.json.encode(content), status, headers, "application/json")  # type: ignore[arg-type]
 
 
 def create_app(worker: Worker, access: Access) -> FastAPI:
@@ -41,9 +28,12 @@ def create_app(worker: Worker, access: Access) -> FastAPI:
 
     async def submit(request: Request, kind: type[Segment] | type[PostEdit], keep: bool = True) -> Response:
         caller = access.caller(request)
-        if any(owner.lag > MAX_LAG_RECORDS for owner in worker.owners.values()):
-            raise overloaded()
-        async with admission.rows(request) as rows:
+
+        async def work(part: list[tuple[Arrival, int]]) -> list[msgspec.Raw]:
+            await worker.base.attach(part)
+            return await (gateway.submit if keep else gateway.score)(part)
+
+        async with admission.rows(request, caller.tenant) as rows:
             sized, refusals = [], {}
             for place, row in enumerate(rows):
                 try:
@@ -52,10 +42,9 @@ def create_app(worker: Worker, access: Access) -> FastAPI:
                     sized.append((Arrival.of(event), len(row) + 4 * len(caller.tenant or "") + 40))
                 except InvalidInput as error:
                     refusals[place] = Refusal(str(error))
-            worker.metrics.rejected.labels("invalid").inc(len(refusals))
-            await worker.base.attach(sized)
-            answers = iter(await (gateway.submit if keep else gateway.score)(sized))
-            return _json([refusals.get(place) or next(answers) for place in range(len(rows))])
+            worker.metrics.rejected.labels("invalid").inc(len(refusals) if keep else 0)
+            answers = iter(await admission.in_turns(sized, work))
+            return as_json([refusals.get(place) or next(answers) for place in range(len(rows))])
 
     @app.post("/v1/segments", openapi_extra=operation(Segment, Prediction, Refusal))
     async def score_segments(request: Request) -> Response:
@@ -75,16 +64,7 @@ def create_app(worker: Worker, access: Access) -> FastAPI:
     @app.get("/v1/streams", openapi_extra=operation(None, Stream))
     async def list_streams(request: Request) -> Response:
         """Each editor's running error in each domain. A tenant's token sees its own."""
-        return _json(await gateway.streams(access.caller(request).tenant))
-
-    @app.delete("/v1/users/{user:anything}")
-    async def erase_user(request: Request, user: str, tenant: str | None = None) -> Response:
-        """Erases an editor from every shard of one tenant, and answers when all have done so."""
-        try:
-            tenant = access.caller(request).acting_for(tenant)
-        except InvalidInput as error:
-            raise HTTPException(403, str(error)) from None
-        return _json({"erased": user, "tenant": tenant, "streams": await gateway.forget(tenant, user)})
+        return as_json(await gateway.streams(access.caller(request).tenant))
 
     @app.get("/metrics")
     async def metrics(request: Request) -> Response:
@@ -97,21 +77,26 @@ def create_app(worker: Worker, access: Access) -> FastAPI:
     async def healthz() -> Response:
         """503 if the worker is stuck."""
         stuck = worker.watchdog.overdue()
-        return _json(Refusal(f"{stuck} makes no progress"), 503) if stuck else _json({"healthy": True})
+        return as_json(Refusal(f"{stuck} makes no progress"), 503) if stuck else as_json({"healthy": True})
 
     @app.get("/readyz")
     async def readyz() -> Response:
         """503 until the worker has restored its partitions."""
-        return _json({"ready": True}) if worker.ready else _json(Refusal("restoring state"), 503)
+        return as_json({"ready": True}) if worker.ready else as_json(Refusal("restoring state"), 503)
 
     @app.exception_handler(AnyHTTPException)
     async def refuse(request: Request, error: AnyHTTPException) -> Response:
-        return _json(Refusal(error.detail), error.status_code, error.headers)
+        return as_json(Refusal(error.detail), error.status_code, error.headers)
+
+    @app.exception_handler(InvalidInput)
+    async def invalid(request: Request, error: InvalidInput) -> Response:
+        return as_json(Refusal(str(error)), 400)
 
     @app.exception_handler(LiveqeError)
     async def unavailable(request: Request, error: LiveqeError) -> Response:
-        return _json(Refusal(str(error)), 503, {"Retry-After": "1"})
+        return as_json(Refusal(str(error)), 503, {"Retry-After": "1"})
 
+    add_tenant_routes(app, gateway, access, admission)
     add_page(app)
     app.openapi().setdefault("components", {}).update(
         COMPONENTS, schemas=app.openapi()["components"]["schemas"] | COMPONENTS["schemas"]

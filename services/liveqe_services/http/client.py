@@ -10,8 +10,18 @@ import msgspec
 
 from liveqe.errors import InvalidInput, Unavailable
 from liveqe.events import Prediction, Segment
+lazy from liveqe.engine.stored.records import Pair
+lazy from liveqe.glossary.entries import Glossary
 
 PATIENCE_SECONDS = 120
+
+
+def _in_path(name: str) -> str:
+    return quote(name, safe="").replace(".", "%2E")
+
+
+def _given(**parameters: str | None) -> dict[str, str]:
+    return {name: value for name, value in parameters.items() if value}
 
 
 class ApiClient:
@@ -30,10 +40,22 @@ class ApiClient:
         return [row.get("error") or msgspec.convert(row, Prediction) for row in self.post("score", segments)]
 
     def forget(self, tenant: str | None, user: str) -> int:
-        name = quote(user, safe="").replace(".", "%2E")
-        return self._call("DELETE", f"/v1/users/{name}", params={"tenant": tenant} if tenant else {})[
-            "streams"
-        ]
+        return self._call("DELETE", f"/v1/users/{_in_path(user)}", params=_given(tenant=tenant))["streams"]
+
+    def forget_tenant(self, tenant: str) -> int:
+        """Returns the number of shards that it had."""
+        return self._call("DELETE", f"/v1/tenants/{_in_path(tenant)}")["shards"]
+
+    def set_glossary(self, tenant: str | None, domain: str | None, glossary: Glossary) -> int:
+        """Returns the number of its entries."""
+        body, where = msgspec.json.encode(glossary), _given(tenant=tenant, domain=domain)
+        return self._call("PUT", "/v1/glossary", params=where, content=body)["entries"]
+
+    def study(self, tenant: str | None, pairs: Sequence[Pair]) -> dict[str, Any]:
+        """One request of a translation memory. The answer has `learned`, and `errors` by `row`."""
+        return self._call(
+            "POST", "/v1/memory", params=_given(tenant=tenant), content=msgspec.json.encode(pairs)
+        )
 
     def _call(self, method: str, path: str, **options: Any) -> Any:
         """Waits out overload and failover, since every request is safe to repeat."""

@@ -1,84 +1,60 @@
 """Writes a partition's snapshots to a `Store`, restores the newest whole one, and collects the old.
 
-Data is cut into chunks, each named by its SHA-256 and compressed. A manifest, itself in chunks, lists them.
-A small head, written last, names the manifest. A chunk that the checkpoint before has is not written again.
+A manifest lists a checkpoint's chunks, and a small head, written last, names the manifest. A chunk that the
+checkpoint before has is not written again. The ledger's pages are read back only when an event needs them.
 """
 
-import asyncio
-import hashlib
 import logging
-import secrets
 import time
-from collections.abc import Sequence
-from compression import zstd
+from collections.abc import Iterable
 
 import msgspec
 
-from liveqe import codec
-from liveqe.engine.archive import STATE_VERSION, check_version
-from liveqe.engine.ledger import Row
-from liveqe.engine.partition import Partition, Progress, Snapshot
+from liveqe.engine import snapshots
+from liveqe.engine.ledger import Ledger
+from liveqe.engine.pages import Page
+from liveqe.engine.partition import Partition
+from liveqe.engine.stored.progress import Blob, Head, Manifest
+from liveqe.engine.stored.reading import read, version_of
+from liveqe.engine.stored.shard import load_shard
+from liveqe.engine.stored.strict import VERSION
 from liveqe.errors import DamagedState, StateError
 from liveqe_services.worker.backend import Backend
+from liveqe_services.worker.chunks import Chunks, sha
 
-CHUNK_BYTES = 800_000
-ROWS_PER_BLOB = 2_000
 KEPT = 3  # checkpoints
+NEWEST_PAGES = 8  # are read at once, since post-edits will soon ask for them
 
 log = logging.getLogger(__name__)
-
-Chunk = tuple[str, int]  # its name, and the store's hint
-Blob = list[Chunk]
-
-
-class Manifest(msgspec.Struct):
-    """`ledger` has every change that has not expired, oldest first, each run with the time of its newest."""
-
-    progress: list[Blob] = []
-    shards: dict[bytes, list[Blob]] = {}
-    ledger: list[tuple[float, Blob]] = []
-
-    def chunks(self) -> list[Chunk]:
-        blobs = [*self.progress, *(blob for parts in self.shards.values() for blob in parts)]
-        return [chunk for blob in blobs + [blob for _, blob in self.ledger] for chunk in blob]
-
-
-class Head(msgspec.Struct):
-    """Stored as a line with the SHA-256 of the JSON that follows."""
-
-    version: int
-    offset: int = 0
-    manifest: Blob = []
-
-
-def _sha(data: codec.Part) -> str:
-    return hashlib.sha256(data).hexdigest()
 
 
 def _open_head(raw: bytes) -> Head:
     checksum, _, body = raw.partition(b"\n")
-    if checksum != _sha(body).encode():
+    if checksum != sha(body).encode():
         raise DamagedState("its head fails its checksum")
-    check_version(msgspec.json.decode(body)["version"], "a checkpoint")
-    return msgspec.json.decode(body, type=Head)
+    return read("head", body, version_of(body, "a checkpoint"))
 
 
 class Checkpoints:
     def __init__(self, backend: Backend, partition: int) -> None:
-        self._backend, self._partition, self._store = backend, partition, backend.store(partition)
-        self._manifest = Manifest()
-        self._written: dict[str, float] = {}
-        self._scanned = False
+        self._backend, self._partition, self._where = backend, partition, backend.describe(partition)
+        self._chunks, self._store = Chunks(store := backend.store(partition)), store
+        self._pages = Chunks(backend.store(partition))  # reads while the other writes
+        self._manifest = Manifest([], {}, {}, [])
+        self._progress: list[bytes] = []  # the parts that the manifest's `progress` holds
+        self._scanned, self._started = False, time.time()
         self.journal_end = 0  # at the last restore
-        self._started = time.time()
 
-    async def restore(self, from_journal: bool = False) -> Partition:
-        """The newest checkpoint that is whole, or a blank partition if the journal is."""
+    async def restore(self, from_journal: bool = False, whole: bool = False) -> Partition:
+        """The newest checkpoint that is sound, or a blank partition if the journal is whole.
+
+        `whole` reads, and so checks, all pages.
+        """
         heads, damaged = ({}, []) if from_journal else await self._heads()
-        partition, self._manifest = Partition(), Manifest()
+        partition, self._manifest, self._progress = Partition(), Manifest([], {}, {}, []), []
         for name, head in heads.items():
             try:
-                partition = await self._load(head)
+                partition = await self._load(head, whole)
                 break
             except DamagedState as error:
                 damaged.append(name)
@@ -86,7 +62,7 @@ class Checkpoints:
                     "%s: checkpoint %s is damaged (%s); trying the one before", self._where, name, error
                 )
         first, end = await self._backend.bounds(self._partition)
-        offset, self.journal_end = partition.progress.offset, end
+        offset, self.journal_end = partition.offset, end
         if not first <= offset <= end:
             found = (
                 f"its last whole checkpoint is at offset {offset}" if offset else "it has no whole checkpoint"
@@ -98,26 +74,31 @@ class Checkpoints:
             )
         return partition
 
-    async def write(self, snapshot: Snapshot) -> None:
-        last = self._manifest
+    async def fetch(self, ledger: Ledger, pages: Iterable[Page], manifest: Manifest | None = None) -> None:
+        for page in pages:
+            if page.absent:
+                ledger.fill(page, await self._pages.get((manifest or self._manifest).pages[page.first]))
+
+    async def write(self, snapshot: snapshots.Snapshot) -> None:
+        last, put = self._manifest, self._chunks.put
         known = {name.partition(".")[0]: (name, hint) for name, hint in last.chunks()}
-        manifest = Manifest([await self._put(part, known) for part in snapshot.progress], dict(last.shards))
+        same: dict[int, Blob] = dict(zip(map(id, self._progress), last.progress, strict=True))
+        manifest = Manifest([], {}, {}, [])
+        for page in snapshot.pages:
+            manifest.pages[page.first] = last.pages.get(page.first) or await put(page.data(), known)
         for name, parts in snapshot.shards.items():
-            manifest.shards[name] = [await self._put(part, known) for part in parts]
-        manifest.ledger = [run for run in last.ledger if run[0] >= snapshot.horizon]
-        for start in range(0, len(snapshot.rows), ROWS_PER_BLOB):
-            rows = snapshot.rows[start : start + ROWS_PER_BLOB]
-            manifest.ledger.append((rows[-1].time, await self._put(msgspec.msgpack.encode(rows), known)))
-        head = Head(STATE_VERSION, snapshot.offset, await self._put(msgspec.msgpack.encode(manifest), {}))
+            manifest.shards[name] = [await put(part, known) for part in parts] if parts else last.shards[name]
+        manifest.progress = [same.get(id(part)) or await put(part, known) for part in snapshot.progress]
+        head = Head(VERSION, snapshot.offset, await put(msgspec.msgpack.encode(manifest), {}))
         body = msgspec.json.encode(head)
-        await self._store.put_head(f"{head.offset:020}.{time.time_ns()}", _sha(body).encode() + b"\n" + body)
-        self._manifest = manifest
+        await self._store.put_head(f"{head.offset:020}.{time.time_ns()}", sha(body).encode() + b"\n" + body)
+        self._manifest, self._progress = manifest, snapshot.progress
 
     async def collect(self) -> None:
         """Deletes all but the newest heads, and the chunks that none has needed for the grace period."""
-        now, grace = time.time(), self._backend.grace
+        now, grace, chunks = time.time(), self._backend.grace, self._chunks
         if not self._scanned and now - self._started >= grace:
-            self._written, self._scanned = await self._store.chunks() | self._written, True
+            chunks.written, self._scanned = await self._store.chunks() | chunks.written, True
         heads, damaged = await self._heads()
         kept, needed = list(heads.values())[:KEPT], {name for name, _ in self._manifest.chunks()}
         for head in kept:
@@ -126,20 +107,17 @@ class Checkpoints:
             except DamagedState:
                 continue
         unused = [
-            name for name, written in self._written.items() if name not in needed and written + grace <= now
+            name for name, written in chunks.written.items() if name not in needed and written + grace <= now
         ]
         await self._store.delete(
             [*heads][KEPT:] + damaged, unused, kept[-1].offset if len(kept) == KEPT else 0
         )
         for name in unused:
-            del self._written[name]
+            del chunks.written[name]
 
     async def aclose(self) -> None:
         await self._store.aclose()
-
-    @property
-    def _where(self) -> str:
-        return self._backend.describe(self._partition)
+        await self._pages.store.aclose()
 
     async def _heads(self) -> tuple[dict[str, Head], list[str]]:
         """The whole heads, newest first, and the names of the others."""
@@ -153,49 +131,22 @@ class Checkpoints:
         return heads, damaged
 
     async def _read_manifest(self, head: Head) -> Manifest:
-        return codec.decode(await self._get([head.manifest]), Manifest)
+        return read("manifest", await self._chunks.get(head.manifest), head.version)
 
-    async def _load(self, head: Head) -> Partition:
-        manifest = await self._read_manifest(head)
-        partition = Partition(codec.decode(await self._get(manifest.progress), Progress))
+    async def _load(self, head: Head, whole: bool) -> Partition:
+        manifest, get = await self._read_manifest(head), self._chunks.get
+        progress = [await get(blob) for blob in manifest.progress]
+        partition = snapshots.restore(progress, head.version)
+        engine, ledger = partition.engine, partition.engine.join.ledger
         for name, parts in manifest.shards.items():
-            partition.restore_shard(name, await self._get(parts))
-        for _, blob in manifest.ledger:
-            partition.restore_rows(codec.decode(await self._get([blob]), list[Row]))
-        self._manifest = manifest
+            engine.shards[name] = load_shard([await get(blob) for blob in parts])
+        await self.fetch(ledger, ledger.pages if whole else ledger.pages[-NEWEST_PAGES:], manifest)
+        if manifest.changes:
+            changes = snapshots.Changes(engine)
+            for blob in manifest.changes:
+                changes.repeat(await get(blob))
+            changes.finish()
+        if head.version < VERSION:
+            engine.shards.changed.update(engine.shards)
+        self._manifest, self._progress = manifest, progress
         return partition
-
-    async def _put(self, data: codec.Part, known: dict[str, Chunk]) -> Blob:
-        """A new chunk's name ends in a random tag, so a former owner's collection can never hit it."""
-        blob, view = [], memoryview(data)
-        for start in range(0, len(view), CHUNK_BYTES):
-            sha, packed = await asyncio.to_thread(_pack, view[start : start + CHUNK_BYTES], known)
-            if packed:
-                name = f"{sha}.{secrets.token_hex(4)}"
-                self._written[name] = time.time()
-                known[sha] = name, await self._store.put(name, packed)
-            blob.append(known[sha])
-        return blob
-
-    async def _get(self, blobs: Sequence[Blob]) -> list[bytes]:
-        return [
-            b"".join([_unpack(name, await self._store.get(name, hint)) for name, hint in blob])
-            for blob in blobs
-        ]
-
-
-def _pack(data: memoryview, known: dict[str, Chunk]) -> tuple[str, bytes | None]:
-    sha = _sha(data)
-    return sha, None if sha in known else zstd.compress(data, -1)
-
-
-def _unpack(name: str, packed: bytes | None) -> bytes:
-    if packed is None:
-        raise DamagedState(f"chunk {name} is missing")
-    try:
-        data = zstd.ZstdDecompressor().decompress(packed, CHUNK_BYTES)
-    except zstd.ZstdError as error:
-        raise DamagedState(f"chunk {name} does not decompress") from error
-    if not name.startswith(_sha(data)):
-        raise DamagedState(f"chunk {name} fails its checksum")
-    return data

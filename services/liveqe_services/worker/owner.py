@@ -15,18 +15,20 @@ import msgspec
 
 from liveqe.engine import journal
 from liveqe.engine.engine import DAY, Output
-from liveqe.engine.partition import Partition, Snapshot
+from liveqe.engine.partition import Partition
+from liveqe.engine.snapshots import Snapshot, snapshot
 from liveqe.errors import Unavailable
 from liveqe_services.metrics import Metrics
 from liveqe_services.worker.backend import Backend, Entry
 from liveqe_services.worker.checkpoints import Checkpoints
 from liveqe_services.worker.gateway import Gateway
 from liveqe_services.worker.questions import Question, answers
-from liveqe_services.worker.recovery import Failures
+from liveqe_services.worker.recovery import Recovery
 from liveqe_services.worker.watchdog import Watchdog
 
 SLICE_SECONDS = 0.02  # of engine work between two deliveries
 RETRY_SECONDS = 5
+POLL_SECONDS = 0.2
 MAX_TICK_SECONDS = 3_600
 
 log = logging.getLogger(__name__)
@@ -42,8 +44,8 @@ class Owner:
         self.saved_at = time.time()
         self._gateway, self._metrics, self._watchdog = gateway, metrics, watchdog
         self._backend: Backend = gateway.backend
-        self._failures = Failures(self._backend.describe(number))
         self._checkpoints = Checkpoints(self._backend, number)
+        self._recovery = Recovery(self._backend.describe(number), self._checkpoints)
         self._delivery: asyncio.Future[None] = asyncio.ensure_future(asyncio.sleep(0))
         self._queued = published  # the records before it have had their outputs handed to a delivery
         self._saving = asyncio.Lock()
@@ -51,21 +53,22 @@ class Owner:
         self._applied_at = time.monotonic()
 
     async def run(self) -> None:
-        async with aclosing(self._checkpoints):
+        async with aclosing(self._checkpoints), asyncio.TaskGroup() as group:
+            group.create_task(self._keep_ticking())
             while True:
                 async with self._saving:
                     self.partition, self.unsaved = None, 0
-                    partition = await self._checkpoints.restore()
-                    partition.track_changes()
+                    partition = await self._recovery.restore()
+                    self.unsaved = len(partition.engine.shards.changed)  # after a migration
                     self._taken_over_at = self._checkpoints.journal_end
-                    self.partition = partition if partition.progress.offset >= self.published else None
-                with self._failures.noted():
+                    self.partition = partition if partition.offset >= self.published else None
+                with self._recovery.attempt():
                     await self._follow(partition)
 
     async def answer(self, question: Question) -> bytes:
         """Only from a state that holds all that was acknowledged, also by a former owner."""
         partition = self.partition
-        if partition is None or partition.progress.offset < self._taken_over_at:
+        if partition is None or partition.offset < self._taken_over_at:
             raise Unavailable(f"{self._backend.describe(self.number)} is being restored")
         found = list(answers(partition.engine, question))
         await asyncio.sleep(0)
@@ -74,25 +77,31 @@ class Owner:
     async def save(self) -> None:
         """Writes a checkpoint while events go on being applied."""
         async with self._saving:
-            if self.partition is None or not self.unsaved:
+            if self.partition is None or self.partition.turn or not self.unsaved:
                 return
-            snapshot, self.unsaved = self.partition.snapshot(), 0
+            state, self.unsaved = snapshot(self.partition), 0
             await asyncio.shield(self._delivery)
-            await self._write(snapshot)
+            await self._write(state)
 
-    async def tick_if_idle(self) -> None:
-        """Keeps expiry going, and the checkpoints younger than the journal's retention."""
-        idle = time.monotonic() - self._applied_at
-        if self.partition and idle > min(
-            MAX_TICK_SECONDS, self.partition.engine.settings.keep_days * DAY / 10
-        ):
-            self._applied_at = time.monotonic()
-            await self._backend.append(self.number, journal.encode(journal.Tick()))
+    async def _keep_ticking(self) -> None:
+        """Gives turns to the work that has been put off, one at a time so that others' records come between.
 
-    async def _write(self, snapshot: Snapshot) -> None:
+        An idle partition gets ticks too, for expiry, and for checkpoints within the journal's retention.
+        """
+        while True:
+            engine, idle = self.partition and self.partition.engine, time.monotonic() - self._applied_at
+            if engine and (
+                engine.next_due() or idle > min(MAX_TICK_SECONDS, engine.settings.keep_days * DAY / 10)
+            ):
+                with suppress(Unavailable):
+                    await self._gateway.applied(self.number)
+                    continue
+            await asyncio.sleep(POLL_SECONDS)
+
+    async def _write(self, state: Snapshot) -> None:
         while True:
             try:
-                await self._checkpoints.write(snapshot)
+                await self._checkpoints.write(state)
                 break
             except Unavailable as error:
                 log.warning("%s: no checkpoint: %s", self._backend.describe(self.number), error)
@@ -102,12 +111,12 @@ class Owner:
             await self._checkpoints.collect()
 
     async def _follow(self, partition: Partition) -> None:
-        async with aclosing(self._backend.follow(self.number, partition.progress.offset)) as batches:
+        async with aclosing(self._backend.follow(self.number, partition.offset)) as batches:
             async for entries, end in batches:
                 queue = iter(entries)
-                while entries and partition.progress.offset <= entries[-1].offset:
+                while entries and partition.offset <= entries[-1].offset:
                     await self._work(partition, queue)
-                    self.lag = max(0, end - partition.progress.offset)
+                    self.lag = max(0, end - partition.offset)
 
     async def _work(self, partition: Partition, entries: Iterator[Entry]) -> None:
         """Applies a slice of records, and starts their delivery once the slice before has been delivered."""
@@ -115,8 +124,8 @@ class Owner:
         replies, arrived, deadline = [], [], time.monotonic() + SLICE_SECONDS
         try:
             for entry in entries:
-                record, new_outputs, answers = self._failures.apply(partition, entry)
-                self.unsaved += len(answers)
+                record, new_outputs, answers = await self._recovery.apply(partition, entry)
+                self.unsaved += max(len(answers), len(new_outputs))
                 if entry.offset >= self._queued:
                     outputs += new_outputs
                     arrived += _arrival_times(record, entry)
@@ -126,13 +135,13 @@ class Owner:
                         replies.append((record.request, raw))
                 if time.monotonic() > deadline:
                     break
-            self.partition = partition if partition.progress.offset >= self.published else None
+            self.partition = partition if partition.offset >= self.published else None
         except BaseException:
             self.partition = None
             raise
         finally:
             self._applied_at = time.monotonic()
-            self._queued = max(self._queued, partition.progress.offset)
+            self._queued = max(self._queued, partition.offset)
             before = self._delivery
             self._delivery = asyncio.create_task(
                 self._deliver(before, outputs, replies, arrived, self._queued)

@@ -4,10 +4,11 @@ from collections.abc import Iterator
 
 import msgspec
 
+from liveqe.engine.answers import Refusal
 from liveqe.engine.engine import Engine
 from liveqe.engine.journal import Arrival
-from liveqe.engine.partition import Refusal
 from liveqe.errors import InvalidInput
+from liveqe.settings import OwnPolicy
 
 
 class _Question(msgspec.Struct, kw_only=True, tag=str.lower):
@@ -24,7 +25,11 @@ class Streams(_Question):
     tenant: str | None
 
 
-Question = Score | Streams
+class PolicyOf(_Question):
+    tenant: str | None
+
+
+Question = Score | Streams | PolicyOf
 decode = msgspec.json.Decoder(Question).decode
 
 
@@ -34,6 +39,9 @@ def answers(engine: Engine, question: Question) -> Iterator[object]:
             yield from (_scored(engine, arrival) for arrival in arrivals)
         case Streams(tenant):
             yield from (stream for stream in engine.streams() if tenant in (None, stream.tenant))
+        case PolicyOf(tenant):
+            settings = engine.tenants.settings_for(tenant)
+            yield OwnPolicy(**msgspec.structs.asdict(settings.policy), overrides=settings.overrides)
 
 
 def _scored(engine: Engine, arrival: Arrival) -> object:

@@ -48,10 +48,7 @@ class Worker:
     @property
     def ready(self) -> bool:
         """Once it has been, it stays so: a takeover stops the answers of only some partitions."""
-        self._ready = self._ready or (
-            self.assigned and all(owner.partition for owner in self.owners.values())
-        )
-        return self._ready
+        return self._ready or (self.assigned and all(owner.partition for owner in self.owners.values()))
 
     def spawn(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
         """Its failure ends the worker."""
@@ -102,7 +99,7 @@ class Worker:
                     _, end = await self.gateway.backend.bounds(owner.number)
                     while owner.published < end and owner.number in self.owners:
                         await asyncio.sleep(0.02)
-        with suppress(TimeoutError):
+        with suppress(TimeoutError, Unavailable):
             async with asyncio.timeout(DRAIN_SECONDS):
                 await asyncio.gather(*(owner.save() for owner in self.owners.values()))
 
@@ -120,11 +117,7 @@ class Worker:
     async def _keep_house(self) -> None:
         while True:
             await asyncio.sleep(0.2)
-            if not self.ready and not self.owners:
-                continue
-            for owner in list(self.owners.values()):
-                with suppress(Unavailable):
-                    await owner.tick_if_idle()
+            self._ready = self.ready
             self._saves = {number: save for number, save in self._saves.items() if not save.done()}
             idle = [
                 o for o in self.owners.values() if o.unsaved and o.partition and o.number not in self._saves

@@ -5,62 +5,28 @@ from functools import lru_cache
 
 import msgspec
 
+from liveqe.engine import keys, quotas
 from liveqe.engine.analysis import Analysis
+from liveqe.engine.answers import Ignored, Output, Pending, label_of
 from liveqe.engine.intake import rejection
-from liveqe.engine.join import Ambiguous, Join, Kept, Taught
-from liveqe.engine.journal import Arrival
-from liveqe.engine.ledger import Ledger
-from liveqe.engine.names import editor_of, shard_named, shard_of
+from liveqe.engine.join import Ambiguous, Join, Match
+from liveqe.engine.names import shard_of, tenant_of
 from liveqe.engine.scores import Stream
 from liveqe.engine.shard import Shard
-from liveqe.errors import InvalidInput
-from liveqe.events import (
-    Cause,
-    Identity,
-    Label,
-    Position,
-    PostEdit,
-    Prediction,
-    Rejected,
-    Segment,
-    identity_of,
-)
-from liveqe.labels.ter import Ter
-from liveqe.online.adaptive import Adaptive
-from liveqe.online.baseline import Baseline
-from liveqe.online.decisions import policy_for
+from liveqe.engine.shards import Shards
+from liveqe.engine.stored.progress import Waiter
+from liveqe.engine.stored.records import Arrival
+from liveqe.engine.stored.rows import Kept, Taught
+from liveqe.engine.tenants import Tenants, packed
+from liveqe.errors import InvalidInput, OverQuota
+from liveqe.events import Cause, Label, PostEdit, Prediction, Rejected, Segment
+from liveqe.glossary.entries import Glossary
 from liveqe.online.example import BaseScores, Example
 from liveqe.settings import ModelName, Policy, Settings
 
+__all__ = ["DAY", "Engine", "Ignored", "Output", "Pending", "label_of"]
+
 DAY = 86_400
-Output = Prediction | Label | Rejected
-
-
-class Pending(msgspec.Struct):
-    """The answer to a post-edit that waits for its segment."""
-
-    pending: bool = True
-
-
-class Ignored(msgspec.Struct):
-    """The answer to a post-edit that teaches nothing, with the reason."""
-
-    ignored: str
-
-
-def label_of(
-    segment: Identity, prediction_id: str, predicted: float, user: str, domain: str | None, ter: Ter
-) -> Label:
-    return Label(
-        **identity_of(segment),
-        prediction_id=prediction_id,
-        user=user,
-        domain=domain,
-        hter=ter.hter,
-        predicted_hter=predicted,
-        tags=ter.tags[:],
-        gaps=ter.gaps[:],
-    )
 
 
 class Engine:
@@ -74,100 +40,85 @@ class Engine:
     """
 
     def __init__(self, settings: Settings | None = None, model: ModelName = "adaptive") -> None:
-        self.model = model
         self.clock = self.horizon = 0.0  # nothing written before the horizon is kept
-        self.shards: dict[bytes, Shard] = {}
-        self.changed: set[bytes] = set()  # the shards that the next checkpoint must write
-        self.erased: dict[bytes, float] = {}  # when each editor was last erased
-        self.join = Join(Ledger())
+        self.shards, self.join, self.tenants = Shards(model), Join(), Tenants()
+        self.erased: dict[bytes, float] = {}  # when each editor or tenant was last erased
         self.outputs: list[Output] | None = None  # a list collects all that is to be published
-        self._last: tuple[Kept, Example] | None = None
         self.configure(settings or Settings())
 
     def configure(self, settings: Settings) -> None:
-        self.settings, self._last = settings, None
-        self.analysis = Analysis(settings.tokenized)
-        self._blank = lru_cache(maxsize=4)(self._new_shard)
-        self._policy = lru_cache(maxsize=4096)(lambda *where: policy_for(settings, *where))
-        for name, shard in self.shards.items():
-            self.install(name, shard)
+        self.settings = self.tenants.settings = settings
+        self.shards.configure(settings)
+        self.refresh()
 
-    def install(self, name: bytes, shard: Shard) -> None:
-        shard.model.limit(self.settings.shard_megabytes * 2**20)
-        self.shards[name], self._last = shard, None
-        self.changed.add(name)
+    def refresh(self) -> None:
+        """Drops what has been worked out ahead, after a change that makes it wrong or erases its text."""
+        self._analyses = lru_cache(Analysis)  # by `tokenized`
+        self.analysis = self._analyses(self.settings.tokenized)
+        self._last: tuple[Kept, Example] | None = None
+        self._policy = lru_cache(maxsize=4096)(self.tenants.policy_for)
 
     def score(self, segment: Segment, base: BaseScores | None = None) -> Prediction:
         """A prediction that no post-edit will follow. It changes nothing."""
-        shard = self.shards.get(shard_of(segment)) or self._blank(*shard_named(segment))
-        return self._score(shard, 0, segment, base)[0]
+        example = self.analysis.example(segment, segment.user, segment.domain, base)
+        return self._score(self.shards.to_read(segment), 0, segment, example)[0]
 
     def predict(self, segment: Segment, base: BaseScores | None = None) -> Prediction:
         """Scores a segment and keeps it. Post-edits that were waiting for it are learned."""
-        prediction, kept = self._keep(segment, base)
-        for arrival in self.join.claim(kept.segment, self.clock):
-            self.receive(arrival)
+        prediction, _ = self._keep(segment, base)
+        self.catch_up()
         return prediction
 
-    def learn(
-        self, edit: PostEdit, origin: Position | None = None, base: BaseScores | None = None
-    ) -> Label | Pending | Ignored:
+    def learn(self, edit: PostEdit, base: BaseScores | None = None) -> Label | Pending | Ignored:
         """Labels a post-edit and learns it, once."""
-        if not edit.reviewed:
-            return Ignored("not reviewed")
-        self.analysis.tokens("post_edit", edit.post_edit)  # refuses one that is too long before it can wait
-        kept, fresh = self.join.find(edit), False
-        if kept is None and edit.source is not None and edit.mt is not None:
-            kept, fresh = self._keep(edit.segment(), base)[1], True
-        if kept is None:
-            self.join.wait(Arrival(None, edit, origin), self.clock)
-            return Pending()
-        answer = self._teach(kept, edit)
-        for arrival in self.join.claim(kept.segment, self.clock) if fresh else ():
-            self.receive(arrival)
+        answer = self._learn(Arrival(None, edit, None, base))
+        self.catch_up()
         return answer
 
-    def receive(self, arrival: Arrival) -> Prediction | Label | Pending | Ignored | Rejected:
-        """`predict` or `learn`, with a rejection in place of an error."""
-        event = arrival.event
-        try:
-            if isinstance(event, Segment):
-                return self.predict(event, arrival.base)
-            return self.learn(event, arrival.origin, arrival.base)
-        except InvalidInput as error:
-            return self.reject(arrival, "invalid", str(error))
-        except Ambiguous as error:
-            return self.reject(arrival, "ambiguous", str(error))
-
-    def reject(self, arrival: Arrival, cause: Cause, reason: str) -> Rejected:
-        return self._publish(rejection(cause, reason, arrival.origin, msgspec.json.encode(arrival.event)))
+    def knows(self, edit: PostEdit) -> bool:
+        """Whether this editor's version of this segment has been learned, or erased. It changes nothing."""
+        decided = self.join.decide(edit)
+        return decided.taught is not None if isinstance(decided, Match) else isinstance(decided, Ignored)
 
     def advance(self, time: float) -> None:
         """Moves the clock forward, in seconds, and lets go of what has been kept long enough."""
-        self.clock = max(self.clock, time)
-        self.horizon = max(self.horizon, self.clock - self.settings.keep_days * DAY)
-        for arrival in self.join.expire(self.horizon):
-            self.reject(
-                arrival, "expired", f"no segment came for this post-edit in {self.settings.keep_days:g} days"
-            )
+        self.set_clock(time)
+        self.catch_up()
 
     def forget(self, editor: bytes) -> int:
         """Erases an editor, named by `editor_of`. Returns the number of streams that they had."""
-        streams = {name: shard.forget(editor) for name, shard in self.shards.items()}
-        self.changed.update(name for name, count in streams.items() if count)
-        self.join.erase(editor, self.clock)
-        self.analysis = Analysis(self.settings.tokenized)
-        self.erased[editor], self._last = self.clock, None
-        return sum(streams.values())
+        self.join.erase(editor)
+        self.erased[editor] = self.clock
+        self.refresh()
+        return self.shards.forget(editor)
 
-    def policy_of(self, event: Segment | PostEdit) -> Policy:
+    def forget_tenant(self, tenant: str) -> int:
+        """Erases all that a tenant has. Returns the number of its shards."""
+        names = [name for name, shard in self.shards.items() if shard.tenant == tenant]
+        self.join.erase_tenant(tenant, names)
+        for name in names:
+            self.join.unlearn(name, segments_too=True)
+            del self.shards[name]
+        self.tenants.remove(tenant)
+        self.erased[tenant_of(tenant)] = self.clock
+        self.refresh()
+        return len(names)
+
+    def set_glossary(self, tenant: str | None, domain: str | None, glossary: Glossary) -> None:
+        """Replaces the tenant's general glossary, or a domain's. One without entries removes it."""
+        self.tenants.set_glossary(tenant or None, domain or None, packed(glossary))
+
+    def glossaries_of(self, segment: Segment | PostEdit) -> list[Glossary]:
+        return self.tenants.glossaries_for(segment.tenant or None, segment.domain)
+
+    def policy_of(self, event: Segment | PostEdit | Stream) -> Policy:
         return self._policy(event.tenant or None, event.source_lang, event.target_lang, event.domain)
 
     def explain(self, risks: Sequence[float]) -> tuple[list[float], list[bool]]:
-        """For the segment just scored: each learner's HTER, and whether each risk would have accepted it."""
+        """For the segment just predicted: each learner's HTER, and whether each risk would accept it."""
         assert self._last
         kept = self._last[0]
-        segment, gates = kept.segment, self._shard(kept.segment).gates
+        segment, gates = kept.segment, self.shards[shard_of(kept.segment)].gates
         policy = self.policy_of(segment)
         scores = kept.verdict.p_over if kept.verdict else None, kept.learners[0], kept.prediction_id
         verdicts = (
@@ -179,79 +130,133 @@ class Engine:
         for shard in self.shards.values():
             yield from shard.streams()
 
+    # A journal partition goes in single steps, each of which takes a bounded time, and raises no bad input.
+
+    def set_clock(self, time: float) -> None:
+        self.clock = max(self.clock, time)
+        self.horizon = max(self.horizon, self.clock - self.settings.keep_days * DAY)
+        self.join.expire(self.horizon)
+
+    def receive(
+        self, arrival: Arrival, in_turn: bool = False
+    ) -> Prediction | Label | Pending | Ignored | Rejected:
+        """Takes one event. The post-edits that were waiting for it only become due."""
+        try:
+            if arrival.segment:
+                return self._keep(arrival.segment, arrival.base)[0]
+            return self._learn(arrival, in_turn)
+        except OverQuota as error:
+            return self.reject(arrival, "quota", str(error))
+        except InvalidInput as error:
+            return self.reject(arrival, "invalid", str(error))
+        except Ambiguous as error:
+            return self.reject(arrival, "ambiguous", str(error))
+
+    def next_due(self, group: bytes | None = None) -> Waiter | None:
+        """A waiting post-edit that has expired, or else one that is due: of one group, or of any."""
+        oldest = self.join.queue.oldest
+        return oldest if oldest is None or oldest.time < self.horizon else self.join.queue.next_due(group)
+
+    def resume(self, waiter: Waiter, failure: str | None = None) -> Arrival:
+        """Deals with a post-edit that `next_due` has named, and returns it."""
+        arrival = self.join.arrival_of(waiter)
+        if failure:
+            self.reject(arrival, "failed", failure)
+        elif waiter.time < self.horizon:
+            days = self.settings.keep_days
+            self.reject(arrival, "expired", f"no segment came for this post-edit in {days:g} days")
+        elif isinstance(self.receive(arrival, in_turn=True), Pending):
+            self.join.queue.rest(waiter.key)
+            return arrival
+        self.join.queue.remove(waiter.key)
+        return arrival
+
+    def catch_up(self) -> None:
+        while waiter := self.next_due():
+            self.resume(waiter)
+
+    def reject(self, arrival: Arrival, cause: Cause, reason: str) -> Rejected:
+        return self._publish(rejection(cause, reason, arrival.origin, msgspec.json.encode(arrival.event)))
+
     def _publish[Published: Output](self, output: Published) -> Published:
         if self.outputs is not None:
             self.outputs.append(output)
         return output
 
-    def _shard(self, segment: Segment) -> Shard:
-        name = shard_of(segment)
-        if name not in self.shards:
-            self.install(name, self._new_shard(*shard_named(segment)))
-        self.changed.add(name)
-        return self.shards[name]
-
-    def _new_shard(self, tenant: str | None, source_lang: str, target_lang: str) -> Shard:
-        model = Adaptive() if self.model == "adaptive" else Baseline(self.model)
-        model.limit(self.settings.shard_megabytes * 2**20)
-        return Shard(tenant, source_lang, target_lang, model)
-
     def _score(
-        self, shard: Shard, number: int, segment: Segment, base: BaseScores | None
+        self, shard: Shard, number: int, segment: Segment, example: Example
     ) -> tuple[Prediction, Kept]:
-        example = self.analysis.example(segment, segment.user, segment.domain, base)
         flags = list(self.analysis.flags(segment.source, segment.mt, segment.target_lang))
-        prediction, kept = shard.predict(
-            self.join.prediction_id(segment, number),
-            segment,
-            example,
-            flags,
-            self.policy_of(segment),
+        return shard.predict(
+            keys.prediction_id(segment, number), segment, example, flags, self.policy_of(segment)
         )
-        if number:
-            self._last = kept, example
-        return prediction, kept
 
     def _keep(self, segment: Segment, base: BaseScores | None) -> tuple[Prediction, Kept]:
-        self.analysis.example(segment, None, None, None)  # refuses a text that is too long
-        shard = self._shard(segment)
+        example = self.analysis.example(segment, segment.user, segment.domain, base)
+        shard = self.shards.to_change(segment)
         shard.predictions += 1
-        prediction, kept = self._score(shard, shard.predictions, segment, base)
+        prediction, kept = self._score(shard, shard.predictions, segment, example)
+        self._last = kept, example
         self.join.keep(kept, self.clock)
         return self._publish(prediction), kept
 
-    def _teach(self, kept: Kept, edit: PostEdit) -> Label | Ignored:
-        segment, key = kept.segment, self.join.taught_key(kept.segment, edit.user)
-        known, taught = self.join.taught(key)
-        if known and taught is None:
-            return Ignored("this post-edit has been erased")
-        if taught is None:
-            taught = Taught(
-                kept.prediction_id,
-                segment.domain or edit.domain,
-                kept.learners,
-                kept.verdict,
-                edit.post_edit,
-                edit.revision,
-            )
-            if segment.origin != "locked":
-                example = self._example(kept, edit.user, taught.domain)
-                edits, _ = self.analysis.edits(segment.mt, edit.post_edit)
-                foreseen = (segment.user, segment.domain or None) == example.context[:2]
-                self._shard(segment).learn(taught, example, edits, foreseen)
-        elif edit.revision is None or edit.revision >= (taught.revision or 0):
-            if edit.post_edit != taught.post_edit:
-                old, new = (
-                    self.analysis.edits(segment.mt, text)[0] for text in (taught.post_edit, edit.post_edit)
-                )
-                example = self._example(kept, edit.user, taught.domain)
-                self._shard(segment).revise(taught, example, old, new)
-            taught.post_edit, taught.revision = edit.post_edit, edit.revision or taught.revision
-        self.join.note(key, editor_of(edit.tenant, edit.user), taught, self.clock)
-        _, ter = self.analysis.edits(segment.mt, taught.post_edit)
+    def _learn(self, arrival: Arrival, in_turn: bool = False) -> Label | Pending | Ignored:
+        edit = arrival.post_edit
+        assert edit
+        if not edit.reviewed:
+            return Ignored("not reviewed")
+        self.analysis.tokens("post_edit", edit.post_edit)  # refuses one that is too long before it can wait
+        if edit.shown:
+            self.analysis.tokens("shown", edit.shown)
+        decided = self.join.decide(edit, in_turn)
+        if not isinstance(decided, Match):
+            if isinstance(decided, Pending) and not in_turn:
+                quotas.check_waiting(self.settings, self.join.queue.counts[edit.tenant or None])
+                self.join.wait(arrival, self.clock)
+            return decided
+        taught = self._revise(decided, edit) if decided.taught else self._teach(decided, edit, arrival.base)
+        self.join.settle(decided, edit, taught, self.clock)
+        _, ter = self._analysis_of(taught).edits(decided.segment.mt, taught.post_edit)
         return self._publish(
-            label_of(segment, taught.prediction_id, taught.learners[0], edit.user, taught.domain, ter)
+            label_of(decided.segment, taught.prediction_id, taught.learners[0], edit.user, taught.domain, ter)
         )
+
+    def _teach(self, match: Match, edit: PostEdit, base: BaseScores | None) -> Taught:
+        """Learns an editor's first version of a segment."""
+        segment, domain = match.segment, match.segment.domain or edit.domain
+        if segment.origin != "locked":
+            self.shards.admit_stream(segment, edit.user, domain)
+        kept = match.kept or self._keep(segment, base)[1]
+        taught = Taught(
+            kept.prediction_id, domain, kept.learners, kept.verdict, edit.post_edit, edit.revision,
+            number=None, shared=False, tokenized=self.settings.tokenized,
+        )  # fmt: skip
+        if segment.origin != "locked":
+            example = self._example(kept, edit.user, domain)
+            edits, _ = self.analysis.edits(segment.mt, edit.post_edit)
+            foreseen = (segment.user, segment.domain or None) == example.context[:2]
+            self.shards.to_change(segment).learn(taught, example, edits, foreseen)
+        return taught
+
+    def _revise(self, match: Match, edit: PostEdit) -> Taught:
+        """Replaces an editor's earlier version, unless that has a higher revision."""
+        segment, taught = match.segment, match.taught
+        assert taught
+        if edit.revision is not None and edit.revision < (taught.revision or 0):
+            return taught
+        if edit.post_edit != taught.post_edit:
+            analysis = self._analysis_of(taught)
+            old, new = (analysis.edits(segment.mt, text)[0] for text in (taught.post_edit, edit.post_edit))
+            example = analysis.example(
+                segment, edit.user, taught.domain, match.kept.base if match.kept else None
+            )
+            self.shards.to_change(segment).revise(taught, example, old, new)
+        taught.post_edit, taught.revision = edit.post_edit, edit.revision or taught.revision
+        return taught
+
+    def _analysis_of(self, taught: Taught) -> Analysis:
+        """A revision takes out what the first version put in, so it needs the tokens of that time."""
+        return self.analysis if taught.tokenized is None else self._analyses(taught.tokenized)
 
     def _example(self, kept: Kept, user: str, domain: str | None) -> Example:
         """Reuses the model's work on the last segment if this is its post-edit, which changes no result."""

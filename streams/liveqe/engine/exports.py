@@ -1,13 +1,15 @@
-"""Opens an export as an engine, and gives a history to a tenant."""
+"""Opens an export as an engine."""
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from liveqe.engine import archive
-from liveqe.engine.archive import Model, Rows, Unit
 from liveqe.engine.engine import Engine
-from liveqe.engine.names import SHARD_BYTES, digest
-from liveqe.engine.stored.shard import dump_shard, load_shard
+from liveqe.engine.renaming import Renaming
+from liveqe.engine.stored.settings import converted
+from liveqe.engine.stored.units import Model, Setup, Unit
 from liveqe.engine.transfer import adopt
 from liveqe.settings import Settings
 
@@ -15,18 +17,35 @@ from liveqe.settings import Settings
 def open_state(
     path: Path, settings: Settings | None = None, tenant: str | None = None, scoring: bool = False
 ) -> Engine:
-    """The engine that an export holds. `scoring` leaves out the kept segments, which only learning needs."""
-    engine = Engine(settings)
+    """The engine that an export holds, with the settings that it was written under unless others are given.
+
+    `scoring` leaves out the kept segments, which only learning needs.
+    """
+    return engine_of(read_state(path, tenant, rows=not scoring), settings)
+
+
+def read_state(path: Path, tenant: str | None = None, rows: bool = True) -> Iterator[Unit]:
+    """An export's units, once its checksum has been checked.
+
+    With a `tenant`: that tenant's part of the file, or if it has none, the file's history given to it.
+    """
     with path.open("rb") as file:
-        units = (unit for unit in archive.read(file) if not (scoring and isinstance(unit, Rows)))
-        adopt(engine, given_to(tenant, units) if tenant else units)
+        units = archive.read(file, rows=False)
+        renaming = Renaming([replace(unit, parts=[]) for unit in units if isinstance(unit, Model)], tenant)
+        file.seek(0)
+        for unit in archive.read(file, rows):
+            yield from renaming.apply(unit)
+
+
+def engine_of(units: Iterable[Unit], settings: Settings | None = None) -> Engine:
+    engine = Engine(settings)
+
+    def configuring() -> Iterator[Unit]:
+        for unit in units:
+            if isinstance(unit, Setup) and settings is None:
+                engine.configure(converted(unit.settings, Settings))
+            yield unit
+
+    adopt(engine, configuring())
+    engine.catch_up()
     return engine
-
-
-def given_to(tenant: str, units: Iterable[Unit]) -> Iterator[Unit]:
-    for unit in units:
-        if isinstance(unit, Model):
-            shard = load_shard(unit.parts)
-            shard.tenant = tenant
-            name = digest(SHARD_BYTES, tenant, shard.source_lang, shard.target_lang)
-            yield Model(name, dump_shard(shard))  # type: ignore[arg-type]

@@ -1,117 +1,57 @@
-"""The journal's records. Everything that changes the engine's state is one of them."""
+"""Writes and reads the journal's records, and keeps each one small in bytes and in work."""
 
 from collections.abc import Iterable, Iterator
 
 import msgspec
 
-from liveqe.errors import StateError
-from liveqe.events import Position, PostEdit, Segment
-from liveqe.online.example import BaseScores
-from liveqe.settings import Settings
+from liveqe.engine.stored.reading import read, version_of
+from liveqe.engine.stored.records import Arrival, Events, Pair, Record
+from liveqe.engine.stored.strict import VERSION
+from liveqe.errors import DamagedState, StateError
+from liveqe.events import PostEdit, Segment
 
-JOURNAL_VERSION = 1
+__all__ = ["Arrival", "Events", "Pair", "Record", "batches", "decode", "effort", "encode", "pack"]
+
 MAX_RECORD_BYTES = 450_000
 MAX_RECORD_EVENTS = 200
-
-
-class Arrival(msgspec.Struct, omit_defaults=True):
-    """One event, where it stood in the input, and what a base model made of it at intake."""
-
-    segment: Segment | None = None
-    post_edit: PostEdit | None = None
-    origin: Position | None = None
-    base: BaseScores | None = None
-
-    @property
-    def event(self) -> Segment | PostEdit:
-        event = self.segment or self.post_edit
-        assert event is not None
-        return event
-
-    @classmethod
-    def of(cls, event: Segment | PostEdit, origin: Position | None = None) -> Arrival:
-        return cls(event, None, origin) if isinstance(event, Segment) else cls(None, event, origin)
-
-
-class _Record(msgspec.Struct, kw_only=True, tag=str.lower):
-    version: int = JOURNAL_VERSION
-    request: str | None = None  # names the reply that the writer waits for
-
-
-class Events(_Record):
-    arrivals: list[Arrival]
-
-
-class Configure(_Record):
-    settings: Settings
-
-
-class Tick(_Record):
-    """Moves the clock of an idle partition."""
-
-
-class Survey(_Record):
-    """Asks for the partition's streams."""
-
-
-class Erase(_Record):
-    editor: bytes
-
-
-class Import(_Record):
-    """A piece of an exported state. The last piece makes it take effect."""
-
-    name: str
-    index: int
-    data: bytes
-    last: bool
-
-
-Record = Events | Configure | Tick | Survey | Erase | Import
-_decoder = msgspec.json.Decoder(Record)
-
-
-class _Versioned(msgspec.Struct):
-    version: int
+MAX_RECORD_EFFORT = 200
 
 
 def encode(record: Record) -> bytes:
+    record.version = VERSION
     return msgspec.json.encode(record)
 
 
 def decode(raw: bytes) -> Record:
     try:
-        record = _decoder.decode(raw)
-        version = record.version
-    except msgspec.DecodeError as error:
-        try:
-            version = msgspec.json.decode(raw, type=_Versioned).version
-        except msgspec.DecodeError:
-            version = 0
-        if version <= JOURNAL_VERSION:
-            raise StateError(f"the record is not one of liveqe's ({error})") from error
-    if version > JOURNAL_VERSION:
-        raise StateError(
-            f"the record has format {version} and this release reads {JOURNAL_VERSION}: upgrade liveqe"
-        )
-    return record
+        return read("record", raw, version_of(raw, "the record"))
+    except DamagedState as error:
+        raise StateError(str(error)) from error  # no older checkpoint would get past it
 
 
-def effort(event: Segment | PostEdit) -> float:
+def effort(event: Segment | PostEdit | Pair) -> float:
     """About how many milliseconds an event takes at worst. TER grows with the square of the length."""
+    if isinstance(event, Pair):
+        return 0.2 + (len(event.source) + len(event.target)) / 400
     size = len(event.post_edit.encode(errors="replace")) if isinstance(event, PostEdit) else 0
     return 0.2 + (len(event.source or "") + len(event.mt or "") + size) / 800 + min(size / 500, 25) ** 2
 
 
+def batches[Item: Arrival | Pair](sized: Iterable[tuple[Item, int]]) -> Iterator[list[Item]]:
+    """Groups items, each with its size in bytes, so that Kafka's default limit admits each group."""
+    batch: list[Item] = []
+    total = work = 0.0
+    for item, size in sized:
+        cost = effort(item.event if isinstance(item, Arrival) else item)
+        full = total + size > MAX_RECORD_BYTES or work + cost > MAX_RECORD_EFFORT
+        if batch and (full or len(batch) == MAX_RECORD_EVENTS):
+            yield batch
+            batch, total, work = [], 0, 0
+        batch.append(item)
+        total, work = total + size, work + cost
+    if batch:
+        yield batch
+
+
 def pack(sized: Iterable[tuple[Arrival, int]]) -> Iterator[Events]:
-    """Groups arrivals, each with its size in bytes, into records that Kafka's default limit admits."""
-    arrivals: list[Arrival] = []
-    total = 0
-    for arrival, size in sized:
-        if arrivals and (total + size > MAX_RECORD_BYTES or len(arrivals) == MAX_RECORD_EVENTS):
-            yield Events(arrivals)
-            arrivals, total = [], 0
-        arrivals.append(arrival)
-        total += size
-    if arrivals:
-        yield Events(arrivals)
+    return map(Events, batches(sized))

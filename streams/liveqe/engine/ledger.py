@@ -1,143 +1,134 @@
-"""An ordered store on disk for what the join needs, whose rows expire in the order of their writing."""
+"""The rows that the join needs, numbered in the order of their writing, which is also that of their expiry.
 
-import mmap
-import sqlite3
-from collections.abc import Iterator
-from typing import Literal, NamedTuple
+Rows are only ever appended: the newest row of a key is the one that counts. They go to disk a page at a time,
+and an index in memory finds them by how their key or alias starts. So a restore needs only the index.
+"""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator
+from operator import attrgetter
 from zlib import crc32
 
-_SCHEMA = """
-PRAGMA journal_mode = OFF;
-PRAGMA secure_delete = FAST;
-PRAGMA cache_size = -16384;
-CREATE TABLE rows (key BLOB NOT NULL UNIQUE, alias BLOB, owner BLOB, time REAL NOT NULL, value BLOB NOT NULL);
-CREATE INDEX by_alias ON rows (alias) WHERE alias IS NOT NULL;
-BEGIN;
-"""
-GROUP_BYTES = 21  # the shard, the kind of row and the first hash
-_BATCH = 400
-_MARKS = 2**22
-_ABOVE_ALL = b"\xff" * 64
+from liveqe.engine.marks import Marks
+from liveqe.engine.pages import Absent, Page, Spill, paged
+from liveqe.engine.stored.rows import Row
+
+WIDE, NARROW = 21, 25  # bytes of a key: the shard, the kind of row and a hash; and then the document's hash
+PAGE_ROWS, PAGE_BYTES = 2_048, 600_000
+MIN_SPILL_BYTES = 2**24
+_WRAP = 2**32  # an entry of the index is the checksum of a prefix, and a serial number modulo this
+_first = attrgetter("first")
 
 
-class Row(NamedTuple):
-    """`alias` is a second key, and `owner` the editor that the row is about. No value means deleted."""
-
-    key: bytes
-    alias: bytes | None
-    owner: bytes | None
-    time: float
-    value: bytes | None
+def _prefixes(row: Row) -> tuple[bytes, ...]:
+    key, alias = row.key, row.alias
+    return (key[:WIDE], key[:NARROW], alias[:WIDE], alias[:NARROW]) if alias else (key[:NARROW],)
 
 
 class Ledger:
-    """Lives in SQLite's private temporary file: the journal and the checkpoints are what lasts.
+    def __init__(self, pages: Iterable[Page] = (), index: Marks | None = None, sealed: int = 0) -> None:
+        self.pages, self.index = list(pages), index or Marks()
+        self.sealed = sealed  # the number of the first row that is in no page
+        self.horizon = 0.0  # what was written before it has expired
+        self._rows: list[Row] = []
+        self._groups: dict[bytes, list[int]] = {}  # the index of those rows
+        self._size = 0
+        self._spill: Spill | None = None
 
-    The newest rows wait in memory, where most look-ups end, and go to SQLite together.
-    """
+    @property
+    def first(self) -> int:
+        return self.pages[0].first if self.pages else self.sealed
 
-    def __init__(self) -> None:
-        self._db = sqlite3.connect("", isolation_level=None, check_same_thread=False)
-        self._db.executescript(_SCHEMA)
-        self._oldest = float("inf")
-        self._new: dict[bytes, Row] = {}
-        self._groups: dict[
-            bytes, list[bytes]
-        ] = {}  # the keys of the new rows, by how their key or alias starts
-        self._marks = mmap.mmap(-1, _MARKS)  # by a key's hash: 0 if no such key was ever written
-        self.changes: list[Row] | None = None  # a list collects them for the next checkpoint
+    @property
+    def end(self) -> int:
+        return self.sealed + len(self._rows)
 
-    def write(self, row: Row) -> None:
-        if row.key in self._new or len(self._new) == _BATCH:
-            self._flush()
-        self._new[row.key] = row
-        if self._groups:
-            self._group(row)
-        if self.changes is not None:
-            self.changes.append(row)
+    def write(self, row: Row) -> int:
+        """Returns the row's serial number."""
+        if len(self._rows) >= PAGE_ROWS or self._size >= PAGE_BYTES:
+            self.seal()
+        serial = self.sealed + len(self._rows)
+        self._rows.append(row)
+        self._size += len(row.value) + 100
+        for prefix in _prefixes(row):
+            self._groups.setdefault(prefix, []).append(serial)
+        return serial
 
-    def delete(self, key: bytes, time: float) -> None:
-        self.write(Row(key, None, None, time, None))
+    def at(self, serial: int) -> Row:
+        if serial >= self.sealed:
+            return self._rows[serial - self.sealed]
+        return self.pages[bisect_right(self.pages, serial, key=_first) - 1].row(serial)
 
-    def get(self, key: bytes) -> bytes | None:
-        if key in self._new:
-            return self._new[key].value
-        if not self._marks[crc32(key) % _MARKS]:
-            return None
-        found = self._db.execute("SELECT value FROM rows WHERE key = ?", (key,)).fetchone()
-        return found and found[0]
+    def get(self, key: bytes) -> tuple[int, Row] | None:
+        for serial in self._serials(key[:NARROW]):
+            row = self.at(serial)
+            if row.key == key:
+                return (serial, row) if row.time >= self.horizon else None
+        return None
 
-    def scan(self, column: Literal["key", "alias"], prefix: bytes) -> Iterator[tuple[int, bytes, bytes]]:
-        """The age rank, key and value of the rows with a prefix: new ones, then by falling key.
+    def scan(self, prefix: bytes) -> Iterator[tuple[int, Row]]:
+        """The rows whose key or alias starts with a WIDE or NARROW prefix, newest first."""
+        for serial in self._serials(prefix):
+            row = self.at(serial)
+            if row.time >= self.horizon and prefix in _prefixes(row):
+                yield serial, row
 
-        The prefix has GROUP_BYTES or more.
-        """
-        for row in () if self._groups else self._new.values():
-            self._group(row)
-        group = self._groups.get(prefix[:GROUP_BYTES], [])
-        for rank in range(len(group) - 1, -1, -1):
-            row = self._new[group[rank]]
-            if row.value and (getattr(row, column) or b"").startswith(prefix):
-                yield 2**62 + rank, row.key, row.value
-        query = f"SELECT rowid, key, value FROM rows WHERE {column} BETWEEN ? AND ? ORDER BY {column} DESC"
-        yield from (
-            row for row in self._db.execute(query, (prefix, prefix + _ABOVE_ALL)) if row[1] not in self._new
+    def rows(self) -> Iterator[tuple[int, Row]]:
+        """Those that count, oldest first."""
+        self.need_all()
+        for serial in range(self.first, self.end):
+            row = self.at(serial)
+            if row.time >= self.horizon:
+                later = (other for other in self._serials(row.key[:NARROW]) if other >= serial)
+                if (
+                    next(other for other in later if other == serial or self.at(other).key == row.key)
+                    == serial
+                ):
+                    yield serial, row
+
+    def need_all(self) -> None:
+        if absent := [page for page in self.pages if page.absent]:
+            raise Absent(absent)
+
+    def expire(self, horizon: float, needed: int) -> None:
+        """The rows from the serial number `needed` on can still be read with `at`."""
+        self.horizon = horizon
+        if self._rows and self._rows[0].time < horizon:
+            self.seal()
+        while self.pages and self.pages[0].time < horizon and self.pages[0].end <= needed:
+            del self.pages[0]
+            self.index.trim(4 * (self.sealed - self.first))  # a row has four entries at most
+
+    def seal(self) -> None:
+        """Makes a page of the newest rows."""
+        if not self._rows:
+            return
+        page = Page(self.sealed, self.end, max(row.time for row in self._rows))
+        self.fill(page, paged(self._rows))
+        self.pages.append(page)
+        self.index.extend(
+            crc32(prefix) << 32 | serial % _WRAP
+            for prefix, serials in self._groups.items()
+            for serial in serials
         )
+        self.sealed, self._rows, self._groups, self._size = page.end, [], {}, 0
 
-    def rows(self, owner: bytes | None = None) -> Iterator[Row]:
-        """All rows, or an editor's, oldest first."""
-        self._flush()
-        return map(
-            Row._make,
-            self._db.execute("SELECT * FROM rows WHERE ?1 IS NULL OR owner = ?1 ORDER BY rowid", (owner,)),
-        )
+    def fill(self, page: Page, data: bytes) -> None:
+        """A file takes about an eighth of the pages, so that the disk is freed as they expire."""
+        if not self._spill or self._spill.size > max(MIN_SPILL_BYTES, len(self.pages) * PAGE_BYTES // 8):
+            self._spill = Spill()
+        page.fill(self._spill, data)
 
-    def owned_keys(self, prefix: bytes) -> list[bytes]:
-        """The keys with a prefix whose rows are about an editor."""
-        self._flush()
-        query = "SELECT key FROM rows WHERE key BETWEEN ? AND ? AND owner IS NOT NULL ORDER BY key"
-        return [key for (key,) in self._db.execute(query, (prefix, prefix + _ABOVE_ALL))]
-
-    def expire(self, horizon: float) -> Iterator[Row]:
-        """Removes and yields the rows written before a time."""
-        if self._new and next(iter(self._new.values())).time < horizon:
-            self._flush()
-        while self._oldest < horizon:
-            expired: list[Row] = []
-            last, self._oldest = None, float("inf")
-            for rowid, *fields in self._db.execute("SELECT rowid, * FROM rows ORDER BY rowid"):
-                row = Row(*fields)
-                if row.time >= horizon or len(expired) == _BATCH:
-                    self._oldest = row.time
-                    break
-                last = rowid
-                expired.append(row)
-            self._db.execute("DELETE FROM rows WHERE rowid <= ?", (last,))
-            yield from (row for row in expired if row.key not in self._new)
-
-    def _group(self, row: Row) -> None:
-        for name in filter(None, (row.key, row.alias)):
-            self._groups.setdefault(name[:GROUP_BYTES], []).append(row.key)
-
-    def _flush(self) -> None:
-        rows = self._new.values()
-        self._db.executemany(
-            "DELETE FROM rows WHERE key = ?", [(row.key,) for row in rows if row.value is None]
-        )
-        # sqlite3 binds a bytearray or a number at once, but looks for adapters for bytes and None.
-        bound = [
-            (
-                bytearray(key),
-                bytearray(alias) if alias else 0,
-                bytearray(owner) if owner else 0,
-                time,
-                bytearray(value),
-            )
-            for key, alias, owner, time, value in rows
-            if value
-        ]
-        self._db.executemany("REPLACE INTO rows VALUES (?, nullif(?, 0), nullif(?, 0), ?, ?)", bound)
-        for key in self._new:
-            self._marks[crc32(key) % _MARKS] = 1
-        self._oldest = min(self._oldest, next(iter(rows)).time if rows else self._oldest)
-        self._new, self._groups = {}, {}
+    def _serials(self, prefix: bytes) -> Iterator[int]:
+        """Newest first. A few may belong to another prefix with the same checksum."""
+        yield from reversed(self._groups.get(prefix, ()))
+        low, last = crc32(prefix) << 32, self.sealed - 1
+        for view in reversed(self.index.views):
+            start = bisect_left(view, low)
+            if start == len(view) or view[start] >= low + _WRAP:
+                continue
+            wrap, end = bisect_right(view, low + last % _WRAP, start), bisect_left(view, low + _WRAP, start)
+            for entries in (view[start:wrap], view[wrap:end]):
+                for entry in entries[::-1]:
+                    if (serial := last - (last - entry) % _WRAP) >= self.first:
+                        yield serial

@@ -2,16 +2,25 @@
 
 from functools import lru_cache
 from hashlib import blake2b
+from typing import Protocol
 
 import msgspec
 
-from liveqe.events import Identity
 from liveqe.text.languages import language
 
 SHARD_BYTES = 12
+CONTENT = 2**44  # the mark of what an editor sent has the content below this, and the editor above
 
 ShardName = tuple[str | None, str, str]  # the tenant and the two languages
 _encode = msgspec.msgpack.Encoder().encode
+
+
+class Addressed(Protocol):
+    """Anything that belongs to a shard."""
+
+    tenant: str | None
+    source_lang: str
+    target_lang: str
 
 
 def digest(size: int, *parts: str | None) -> bytes:
@@ -23,11 +32,11 @@ def _shard(tenant: str | None, source_lang: str, target_lang: str) -> bytes:
     return digest(SHARD_BYTES, tenant or None, language(source_lang).name, language(target_lang).name)
 
 
-def shard_named(record: Identity) -> ShardName:
+def shard_named(record: Addressed) -> ShardName:
     return record.tenant or None, language(record.source_lang).name, language(record.target_lang).name
 
 
-def shard_of(record: Identity) -> bytes:
+def shard_of(record: Addressed) -> bytes:
     return _shard(record.tenant, record.source_lang, record.target_lang)
 
 
@@ -39,3 +48,18 @@ def partition_of(shard: bytes, partitions: int) -> int:
 @lru_cache(maxsize=2**14)
 def editor_of(tenant: str | None, user: str) -> bytes:
     return digest(12, tenant or None, user)
+
+
+def tenant_of(tenant: str | None) -> bytes:
+    """A whole tenant's name among the erasures."""
+    return digest(12, tenant or None)
+
+
+def marks_by(editor: bytes) -> int:
+    """Where an editor's marks start, in order."""
+    return int.from_bytes(editor[:8]) // CONTENT * CONTENT
+
+
+def mark_of(*parts: str | bytes | None) -> int:
+    """A 64-bit hash. No tenant goes into one, so that marks hold when a history is given to another."""
+    return int.from_bytes(blake2b(_encode(parts), digest_size=8).digest())

@@ -7,8 +7,7 @@ import numpy as np
 
 from liveqe.compiled import Array, kernel
 from liveqe.events import Decision
-from liveqe.settings import Override, Policy, Settings
-from liveqe.text.languages import language
+from liveqe.settings import Policy
 
 BINS = 200
 SEEN, OVER, SQUARES = range(3)
@@ -16,33 +15,6 @@ KEEP = 0.9998  # the weight that evidence keeps with each later post-edit
 MIN_SAMPLES = 15
 MODEL_SAMPLES = 200  # how many post-edits the model's own probabilities count for
 CAUTION = 0.3  # standard errors
-
-
-def _covers(tag: str | None, other: str) -> bool:
-    if tag is None:
-        return True
-    named, given = language(tag), language(other)
-    return named.name == given.name and named.region in ("", given.region)
-
-
-def _narrowness(override: Override) -> int:
-    return sum(
-        name is not None
-        for name in (override.tenant, override.source_lang, override.target_lang, override.domain)
-    )
-
-
-def policy_for(
-    settings: Settings, tenant: str | None, source_lang: str, target_lang: str, domain: str | None
-) -> Policy:
-    """The override that names more wins, and among equals the later one."""
-    policy = settings.policy
-    for override in sorted(settings.overrides, key=_narrowness):
-        pair = _covers(override.source_lang, source_lang) and _covers(override.target_lang, target_lang)
-        if pair and override.tenant in (None, tenant) and override.domain in (None, domain):
-            values = {name: getattr(override, name) for name in Policy.__struct_fields__}
-            policy = msgspec.structs.replace(policy, **{k: v for k, v in values.items() if v is not None})
-    return policy
 
 
 class Verdict(msgspec.Struct, array_like=True):

@@ -85,7 +85,7 @@ class _Blind:
         if prediction.decision == "accept" and row.reviewed:
             _, ter = engine.analysis.edits(row.mt or "", row.post_edit)
             played.label = label_of(row, prediction.prediction_id, prediction.hter, row.user, row.domain, ter)
-            played.repeat = engine.join.taught(engine.join.taught_key(row.segment(), row.user))[0]
+            played.repeat = engine.knows(row)
             self._withheld.add(name)
         else:
             _learn(engine, played)

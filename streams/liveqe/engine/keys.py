@@ -1,0 +1,59 @@
+"""The keys of the ledger's rows.
+
+A key is the shard, a letter for the kind of row, a hash of the segment id, one of the document, and what
+tells apart the rows that share those.
+"""
+
+from functools import lru_cache
+
+from liveqe.engine.names import CONTENT, SHARD_BYTES, digest, editor_of, mark_of, marks_by, shard_of
+from liveqe.events import Identity, PostEdit, Segment
+from liveqe.text.languages import language
+
+SEGMENT, TAUGHT, WAITING = b"s", b"t", b"w"
+
+
+def kind_of(key: bytes) -> bytes:
+    return key[SHARD_BYTES : SHARD_BYTES + 1]
+
+
+@lru_cache(maxsize=4096)
+def document_of(name: str | None) -> bytes:
+    return digest(4, name or None)
+
+
+def details_of(record: Identity) -> tuple[str, str, str]:
+    """What of an identity a platform may leave out."""
+    return record.document or "", language(record.source_lang).region, language(record.target_lang).region
+
+
+def prefixes(group: bytes, record: Identity) -> tuple[bytes, bytes]:
+    """Where the rows of the record's own document are, then those of the others that could fit it."""
+    return group + document_of(record.document), group + (document_of(None) if record.document else b"")
+
+
+def prediction_id(segment: Segment, number: int) -> str:
+    """The key of the shard's `number`th prediction, so that an id or an MT finds it at once."""
+    return (
+        digest(8, segment.segment_id, segment.mt) + document_of(segment.document) + number.to_bytes(6)
+    ).hex()
+
+
+def waiting_group(record: Identity) -> bytes:
+    return shard_of(record) + WAITING + digest(8, record.segment_id)
+
+
+def taught_key(segment: Segment, user: str) -> bytes:
+    names = segment.segment_id, *details_of(segment), segment.source, segment.mt, user
+    return shard_of(segment) + TAUGHT + digest(16, *names)
+
+
+def sent_mark(edit: PostEdit) -> int:
+    """Knows a post-edit again, with or without its segment."""
+    content = mark_of(edit.segment_id, edit.document or None, edit.user, edit.post_edit)
+    return marks_by(editor_of(edit.tenant, edit.user)) + content % CONTENT
+
+
+def learned_mark(key: bytes, post_edit: str | None) -> int:
+    """Knows one text of one editor for one segment again, or with None, any text."""
+    return mark_of(key[SHARD_BYTES:], post_edit)
