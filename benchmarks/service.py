@@ -13,7 +13,8 @@ import psutil
 import uvloop
 from aiokafka import AIOKafkaConsumer, AIOKafkaProducer, TopicPartition
 
-from benchmarks.common import QT21, log_path, row, rows_of, table, yardstick
+from benchmarks import reference
+from benchmarks.common import QT21, log_path, row, rows_of, table
 from liveqe_services.kafka.cluster import Cluster
 from tests.support import chaos
 from tests.support.events import changed, reply
@@ -86,9 +87,9 @@ def latency(cluster, rows, rate, post_edits=True):
     """From the producer's call to the consumer's receipt: of all, and while a checkpoint is written."""
     times, delays = uvloop.run(_latencies(cluster, rows, rate, post_edits)).T
     ends = [
-        r.timestamp / 1_000
+        r.timestamp()[1] / 1_000
         for r in records(cluster, "checkpoints", 0)
-        if r.value and r.key.startswith(b"head")
+        if r.value() and r.key().startswith(b"head")
     ]
     during = np.any([(end - 2 < times) & (times < end) for end in [0, *ends]], axis=0)
     cells = [
@@ -100,7 +101,7 @@ def latency(cluster, rows, rate, post_edits=True):
 
 
 def rate_and_latency(folder, broker):
-    rows, plain = rows_of(QT21[0]), float(yardstick(log_path(QT21[0]), "--plain-loop"))
+    rows, plain = rows_of(QT21[0]), reference.plain_loop(reference.read(log_path(QT21[0])))
     with workers(folder, broker) as (cluster, server):
         before = cpu(server)
         send(cluster, rows)

@@ -13,6 +13,7 @@ if [ ! -e "$jars/complete" ]; then
 fi
 [ "$1" != --fetch ] || exit 0
 
+export CLASSPATH=$jars/*${CLASSPATH:+:$CLASSPATH}
 mkdir -p "$1"
 folder=$(cd "$1" && pwd) port=$2 controller=$3
 shift 3
@@ -34,7 +35,7 @@ END
 printf '%s\n' "$@" >>"$folder/server.properties"
 
 if [ ! -e "$folder/log/meta.properties" ]; then
-  java -cp "$jars/*" kafka.tools.StorageTool format --cluster-id bGl2ZXFlLWxvY2FsLWthZg --config "$folder/server.properties"
+  java kafka.tools.StorageTool format --cluster-id bGl2ZXFlLWxvY2FsLWthZg --config "$folder/server.properties"
 fi
 echo "Kafka is starting on 127.0.0.1:$port"
-exec java -Xmx1g -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -cp "$jars/*" kafka.Kafka "$folder/server.properties"
+exec java -Xmx1g -XX:+UseSerialGC -XX:TieredStopAtLevel=1 kafka.Kafka "$folder/server.properties"

@@ -9,6 +9,8 @@ import time
 from pathlib import Path
 
 import httpx
+import msgspec
+from prometheus_client.parser import text_string_to_metric_families
 
 ROOT = Path(__file__).parents[2]
 LIVEQE = str(Path(sys.executable).with_name("liveqe"))
@@ -70,12 +72,11 @@ class Process:
 
 
 class Broker(Process):
-    def __init__(self, folder, *properties, ports=None):
+    def __init__(self, folder, *properties, ports=None, env=None):
         self.port, controller = ports or (free_port(), free_port())
         self.hosts = f"127.0.0.1:{self.port}"
-        super().__init__(
-            [ROOT / "deploy/kafka/start.sh", folder, self.port, controller, *properties], folder / "kafka.log"
-        )
+        command = [ROOT / "deploy/kafka/start.sh", folder, self.port, controller, *properties]
+        super().__init__(command, folder / "kafka.log", env)
 
     def start(self):
         super().start()
@@ -112,8 +113,6 @@ class Server(Process):
         return self
 
     def post(self, kind, *events):
-        import msgspec
-
         response = self.http.post(f"/v1/{kind}", content=msgspec.json.encode(events))
         assert response.status_code == 200, response.text
         return response.json()
@@ -128,8 +127,6 @@ class Server(Process):
 
     def metric(self, name):
         """The samples of a metric, as (labels, value)."""
-        from prometheus_client.parser import text_string_to_metric_families
-
         families = text_string_to_metric_families(self.http.get("/metrics").text)
         return [(s.labels, s.value) for family in families for s in family.samples if s.name == name]
 

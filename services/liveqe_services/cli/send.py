@@ -13,11 +13,12 @@ from liveqe.events import PostEdit
 from liveqe_services.cli.settings import Input, KafkaOptions, Logs, Remote, Text
 from liveqe_services.cli.terminal import progress, run
 from liveqe_services.kafka.cluster import Cluster
+from liveqe_services.kafka.configs import INPUTS
 lazy from liveqe.logs.log import Log
 lazy from liveqe.logs.reading import Row
 lazy from liveqe_services.http.client import ApiClient
 lazy from liveqe_services.kafka.client import Client
-lazy from liveqe_services.kafka.topics import INPUTS, open_topics
+lazy from liveqe_services.kafka.topics import open_topics
 
 BATCH_ROWS = 50
 BATCH_CHARACTERS = 400_000

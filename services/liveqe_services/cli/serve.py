@@ -4,6 +4,7 @@ import logging
 
 from liveqe_services.cli.settings import Base, EngineOptions, ServerOptions, Where
 from liveqe_services.cli.terminal import run
+from liveqe_services.kafka.noise import calm_log
 lazy from liveqe_services import deployment
 lazy from liveqe_services.http.access import Access
 lazy from liveqe_services.http.server import listen
@@ -15,7 +16,7 @@ def serve(where: Where, server: ServerOptions, engine: EngineOptions, base: Base
 
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", level=logging.WARNING, force=True)
     logging.getLogger("liveqe_services").setLevel(logging.INFO)
-    logging.getLogger("mode.timers").setLevel(logging.ERROR)
+    calm_log()
     access = Access(server.token or (), server.tenant_token or ())
     layout = deployment.Layout(server.partitions, server.replication, server.grace_seconds)
     timing = Timing(

@@ -2,13 +2,15 @@
 
 import asyncio
 import socket
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from functools import partial
 from typing import Any
 from urllib.parse import urlsplit
 
 import uvicorn
 from fastapi import FastAPI
+from fastapi.responses import JSONResponse
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from liveqe.errors import InvalidInput, Unavailable
 from liveqe_services.http.access import Access
@@ -35,10 +37,24 @@ def listen(address: str, access: Access) -> socket.socket:
         raise Unavailable(f"cannot listen on {address}: {error.strerror}") from error
 
 
+def _answering(app: FastAPI) -> ASGIApp:
+    """A request that outlasts the shutdown's patience gets a 503, in place of a 500 and a traceback."""
+
+    async def call(scope: Scope, receive: Receive, send: Send) -> None:
+        try:
+            await app(scope, receive, send)
+        except asyncio.CancelledError:
+            refusal = {"error": "the server is stopping; it is safe to send again"}
+            with suppress(RuntimeError):  # an answer has begun
+                await JSONResponse(refusal, 503, {"Retry-After": "1"})(scope, receive, send)
+
+    return call
+
+
 class Http:
     def __init__(self, app: FastAPI, listener: socket.socket) -> None:
         config = uvicorn.Config(
-            app,
+            _answering(app),
             log_config=None,
             access_log=False,
             lifespan="off",

@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Sequen
 from contextlib import AsyncExitStack, asynccontextmanager
 from weakref import WeakValueDictionary
 
-from liveqe.engine.journal import Arrival
+from liveqe.engine.journal import Arrival, effort
 from liveqe.errors import Unavailable
 
 SLICE_MILLISECONDS = 64  # of the engine's work; a tenant has at most two slices' worth under way
@@ -54,8 +54,8 @@ class Turns:
 
 def _slices(sized: Sized) -> Iterator[tuple[Sized, float]]:
     start, total = 0, 0.0
-    for place, (_, size) in enumerate(sized):
-        milliseconds = size / 1_000 + (size / 1_000) ** 2
+    for place, (arrival, _) in enumerate(sized):
+        milliseconds = effort(arrival.event)
         if place > start and total + milliseconds > SLICE_MILLISECONDS:
             yield sized[start:place], total
             start, total = place, 0.0

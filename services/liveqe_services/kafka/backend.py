@@ -1,6 +1,6 @@
 """The backend on Kafka."""
 
-import asyncio
+import secrets
 import zlib
 from collections import defaultdict
 from collections.abc import AsyncGenerator, AsyncIterator, Sequence
@@ -13,14 +13,17 @@ from liveqe.engine.engine import Output
 from liveqe.errors import StateError
 from liveqe.events import Label, Rejected, key_of
 from liveqe_services.kafka.cluster import Cluster
+from liveqe_services.kafka.configs import ALL
+from liveqe_services.kafka.connection import reaching
 from liveqe_services.kafka.reader import Reader
 from liveqe_services.kafka.replies import cut, question, questions
 from liveqe_services.kafka.store import HEADS, TopicStore, read_heads
-from liveqe_services.kafka.topics import ALL, open_topics, reaching
+from liveqe_services.kafka.topics import open_topics
 from liveqe_services.kafka.writer import Message, Writer, open_writer
 from liveqe_services.worker.backend import Entry
 
-LAYOUT = "partitions"  # the key, among the heads, of the journal's partition count
+# The keys, among the heads, of the partition counts that the state was laid out for.
+LAYOUT = {"journal": "partitions", "checkpoints": "partitions of checkpoints"}
 
 
 class Kafka:
@@ -35,7 +38,7 @@ class Kafka:
         return f"{self.cluster.topic('journal')}, partition {partition}"
 
     def store(self, partition: int) -> TopicStore:
-        return TopicStore(self.cluster, self._bulk, partition)
+        return TopicStore(self.cluster, self._bulk, partition, self.partitions, self._counts["checkpoints"])
 
     async def append(self, partition: int, *raw: bytes) -> None:
         await self._writer.write("journal", partition, [(None, record) for record in raw])
@@ -68,7 +71,7 @@ class Kafka:
         batches: dict[tuple[str, int], list[Message]] = defaultdict(list)
         for output in outputs:
             if isinstance(output, Rejected):
-                name, key = "rejected", None
+                name, key = "rejected", secrets.token_hex(8).encode()  # a compacted topic wants one
             else:
                 name, key = "labels" if isinstance(output, Label) else "predictions", key_of(output)
             batches[name, zlib.crc32(key or b"") % self._counts[name]].append(
@@ -76,7 +79,7 @@ class Kafka:
             )
         for request, raw in replies:
             batches["replies", 0] += cut(request, raw)
-        await asyncio.gather(*(self._writer.write(*place, messages) for place, messages in batches.items()))
+        await self._writer.write_all(batches)
 
     async def ask(self, partition: int, raw: bytes) -> None:
         await self._writer.write("replies", 0, [question(partition, raw)])
@@ -86,8 +89,8 @@ class Kafka:
 
     def check_layout(self, counts: dict[str, int]) -> None:
         """Shards are placed by the partition count, so another count would cut them off from their state."""
-        for name, expected in (("journal", self.partitions), ("checkpoints", self.partitions + 1)):
-            if counts.get(name, expected) != expected:
+        for name in LAYOUT:
+            if counts.get(name, expected := self._counts[name]) != expected:
                 raise StateError(
                     f"{self.cluster.topic(name)} has {counts[name]} partitions, but the state was "
                     f"laid out for {expected}. To change the count, export the state and import it under "
@@ -106,15 +109,15 @@ async def open_kafka(
 ) -> AsyncIterator[Kafka]:
     """Without `strict`, a changed partition count passes, so that the state can still be exported."""
     async with open_topics(cluster) as topics:
-        counts = await (topics.create(ALL, partitions, replication) if create else topics.partitions())
-        if len(counts) < len(ALL):
-            raise StateError(
-                f"Kafka at {cluster.hosts} has no liveqe topics under the prefix {cluster.prefix!r}"
-            )
-        await topics.check_settings()
+        if create:
+            await topics.create(ALL, partitions, replication)
+            await topics.check_for_worker()
+        counts = await topics.partitions(ALL if create else list(LAYOUT))
+    if not counts.keys() >= LAYOUT.keys():
+        raise StateError(f"Kafka at {cluster.hosts} has no liveqe topics under the prefix {cluster.prefix!r}")
+    stored = await _stored_layout(cluster)
     async with open_writer(cluster) as writer, open_writer(cluster) as bulk:
-        stored = (await read_heads(cluster, LAYOUT)).get("")
-        backend = Kafka(cluster, counts | ({"journal": int(stored)} if stored else {}), writer, bulk, grace)
+        backend = Kafka(cluster, counts | stored, writer, bulk, grace)
         if strict:
             backend.check_layout(counts)
         if partitions not in (None, backend.partitions):
@@ -122,5 +125,14 @@ async def open_kafka(
                 f"--partitions is {partitions}, but the state was laid out for {backend.partitions}"
             )
         if create and not stored:
-            await writer.write("checkpoints", HEADS, [(LAYOUT.encode(), b"%d" % backend.partitions)])
+            layout = [(key.encode(), b"%d" % counts[name]) for name, key in LAYOUT.items()]
+            await writer.write("checkpoints", HEADS, layout)
         yield backend
+
+
+async def _stored_layout(cluster: Cluster) -> dict[str, int]:
+    """Release 0.2.0 stored the journal's count alone, and always had one more for the checkpoints."""
+    found = await read_heads(cluster, "partitions")
+    if "" not in found:
+        return {}
+    return {"journal": int(found[""]), "checkpoints": int(found.get(" of checkpoints", int(found[""]) + 1))}

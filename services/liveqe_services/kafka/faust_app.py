@@ -1,45 +1,57 @@
 """Faust, which runs the consumer group and spreads the partitions. Every use of its private parts is here.
 
 Its path for single events costs more than the model, acknowledges events that were not processed, and drops
-fetched ones at a rebalance. So the fetch loop is replaced by one that hands over whole batches.
+fetched ones at a rebalance. So its consumer fetches nothing: it holds the worker's place and its offsets.
 """
 
 import asyncio
 import tempfile
-from collections.abc import Callable, Coroutine, Mapping
+from collections.abc import Callable, Collection, Coroutine, Mapping
 from typing import Any
 
 import aiokafka.util
 import faust
 from aiokafka import AIOKafkaConsumer, TopicPartition
 from aiokafka.errors import IllegalStateError, KafkaError
+from aiokafka.structs import OffsetAndMetadata
 
+from liveqe.errors import Unavailable
 from liveqe_services.kafka.cluster import Cluster
-from liveqe_services.kafka.topics import INPUTS
+from liveqe_services.kafka.configs import INPUTS
+from liveqe_services.kafka.connection import calm, close, reaching
+from liveqe_services.kafka.inputs import METADATA_SECONDS
 
 # Faust's driver imports this name, which aiokafka 0.15 dropped. Only its producer, which is off, calls it.
 aiokafka.util.parse_kafka_version = None
 from faust.transport.drivers import aiokafka as driver  # noqa: E402
 
 SESSION_SECONDS = 6  # a broker's least by default; it bounds how long a dead worker goes unnoticed
-MAX_BATCH = 1_000
 
-Batch = dict[TopicPartition, list[Any]]
+
+class _Member(AIOKafkaConsumer):
+    async def stop(self) -> None:
+        await close(super().stop())
 
 
 class _Thread(driver.AIOKafkaConsumerThread):
     def _create_worker_consumer(self, transport: Any) -> AIOKafkaConsumer:
-        return AIOKafkaConsumer(
+        consumer = _Member(
             **self.app.cluster.client_options(),
             group_id=self.app.conf.id,
             partition_assignment_strategy=[self.app.assignor],
-            isolation_level="read_committed",
             auto_offset_reset="earliest",
             enable_auto_commit=False,
             session_timeout_ms=SESSION_SECONDS * 1_000,
             rebalance_timeout_ms=2 * SESSION_SECONDS * 1_000,
             heartbeat_interval_ms=500,
+            metadata_max_age_ms=METADATA_SECONDS * 1_000,
         )
+        calm(consumer._client)
+        return consumer
+
+    async def on_partitions_assigned(self, assigned: Any, generation_id: int = 0) -> None:
+        self._consumer.pause(*self._consumer.assignment())
+        await super().on_partitions_assigned(assigned, generation_id)
 
 
 class _Consumer(driver.Consumer):
@@ -47,14 +59,14 @@ class _Consumer(driver.Consumer):
         return _Thread(self, loop=self.loop, beacon=self.beacon)
 
     async def _drain_messages(self, fetcher: Any) -> None:
-        """`App.fetch` takes its place."""
+        """`Inputs` and the journal's owners take its place."""
 
     def verify_event_path(self, now: float, tp: Any) -> None:
         """The watchdog takes its place."""
 
 
 class App(faust.App):
-    """Subscribes to the inputs and the journal. The journal is only assigned here: its owners read it."""
+    """Subscribes to the inputs and the journal."""
 
     class BootStrategy(faust.App.BootStrategy):
         enable_kafka_producer = enable_web = enable_sensors = False
@@ -69,7 +81,7 @@ class App(faust.App):
             stream_wait_empty=False,
             broker_session_timeout=SESSION_SECONDS,
         )
-        self.cluster, self._journal = cluster, cluster.topic("journal")
+        self.cluster = cluster
         for name in (*INPUTS, "journal"):
             self.topics.add(self.topic(cluster.topic(name), acks=False))
 
@@ -87,30 +99,21 @@ class App(faust.App):
             asyncio.run_coroutine_threadsafe(work(thread._consumer), thread.thread_loop)
         )
 
-    async def fetch(self, most: int) -> tuple[Batch, dict[tuple[str, int], int]]:
-        """The next input events, and each input partition's lag.
+    async def watch(self) -> None:
+        """Raises when Faust gives up, or the group refuses this worker. Its polls keep the membership."""
+        while not self._crashed.is_set():
+            await asyncio.sleep(1)
+            if (consumer := self.consumer._thread._consumer) and consumer.subscription():
+                with reaching(self.cluster):
+                    await self._with_consumer(lambda consumer: consumer.getmany())
+        raise Unavailable(f"Faust has stopped: {self.crash_reason!r}") from self.crash_reason
 
-        Unlike Faust's own, it raises the group's errors.
-        """
+    async def committed(self, places: Collection[TopicPartition]) -> dict[TopicPartition, OffsetAndMetadata]:
+        """Of those that have an offset."""
+        with reaching(self.cluster):
+            return await self._with_consumer(lambda c: c._coordinator.fetch_committed_offsets(list(places)))
 
-        async def work(consumer: Any) -> tuple[Batch, dict[tuple[str, int], int]]:
-            consumer.pause(*(place for place in consumer.assignment() if place.topic == self._journal))
-            batch = await consumer.getmany(timeout_ms=500, max_records=most)
-            inputs = {place: records for place, records in batch.items() if place.topic != self._journal}
-            owned = consumer.assignment()
-            ends = {place: consumer.highwater(place) or 0 for place in inputs if place in owned}
-            lags = {tuple(place): max(0, end - inputs[place][-1].offset - 1) for place, end in ends.items()}
-            return inputs, lags
-
-        return await self._with_consumer(work)
-
-    async def committed(self, places: list[TopicPartition]) -> list[int]:
-        async def work(consumer: Any) -> list[int]:
-            return [await consumer.committed(place) or 0 for place in places]
-
-        return await self._with_consumer(work)
-
-    async def commit_offsets(self, offsets: Mapping[TopicPartition, int]) -> bool:
+    async def commit_offsets(self, offsets: Mapping[TopicPartition, OffsetAndMetadata]) -> bool:
         """Returns False if the group does not count this worker as a member just now."""
 
         async def work(consumer: Any) -> None:
@@ -129,8 +132,3 @@ class App(faust.App):
             handler({TopicPartition(*place) for place in assigned})
 
         self.on_partitions_assigned.connect(receive)
-
-    async def crashed(self) -> BaseException | None:
-        """Waits until Faust gives up."""
-        await self._crashed.wait()
-        return self.crash_reason

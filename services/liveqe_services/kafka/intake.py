@@ -1,32 +1,34 @@
-"""Moves events from the input topics into the journal, and bad ones to `rejected`. It keeps no state."""
+"""Moves events from the input topics into the journal, and bad ones to `rejected`."""
 
 import asyncio
-from collections.abc import Iterable
-from typing import Any
+import codecs
 
 from liveqe.engine import journal
 from liveqe.engine.intake import parse, rejection
 from liveqe.errors import InvalidInput
-from liveqe.events import Position, PostEdit, Rejected, Segment
+from liveqe.events import PostEdit, Rejected, Segment
 from liveqe_services.kafka.backend import Kafka
+from liveqe_services.kafka.batches import Undecodable
+from liveqe_services.kafka.inputs import Fetched
 from liveqe_services.worker.base import BaseScorer
 from liveqe_services.worker.gateway import by_partition
 
 POSITION_BYTES = 400
+FRAME_BYTES = 5  # Schema Registry puts a zero and the schema's number before the JSON
 
 
-async def take_in(backend: Kafka, records: Iterable[Any], base: BaseScorer) -> list[Rejected]:
+async def take_in(backend: Kafka, fetched: Fetched, base: BaseScorer) -> list[Rejected]:
     """Returns once all of it is durable. Events of one input partition keep their order."""
     sized, rejected, segments = [], [], backend.cluster.topic("segments")
-    for record in records:
-        origin = Position(record.topic, record.partition, record.offset, record.timestamp / 1_000)
+    for origin, raw in fetched:
+        if isinstance(raw, Undecodable):
+            rejected.append(rejection("invalid", raw.reason, origin, None))
+            continue
         try:
-            event = (
-                parse(record.value, Segment) if record.topic == segments else parse(record.value, PostEdit)
-            )
-            sized.append((journal.Arrival.of(event, origin), len(record.value) + POSITION_BYTES))
+            event = _event(raw, Segment) if origin.topic == segments else _event(raw, PostEdit)
+            sized.append((journal.Arrival.of(event, origin), len(raw or b"") + POSITION_BYTES))
         except InvalidInput as error:
-            rejected.append(rejection("invalid", str(error), origin, record.value))
+            rejected.append(rejection("invalid", str(error), origin, raw))
     await base.attach(sized)
     sized.sort(key=lambda item: item[0].segment is None)  # within a batch, spare post-edits the wait
     appends = [
@@ -35,3 +37,13 @@ async def take_in(backend: Kafka, records: Iterable[Any], base: BaseScorer) -> l
     ]
     await asyncio.gather(*appends, backend.publish(rejected, []))
     return rejected
+
+
+def _event[Event: Segment | PostEdit](raw: bytes | None, kind: type[Event]) -> Event:
+    if raw and raw[0] == 0:
+        raw = raw[FRAME_BYTES:]
+        if not raw.lstrip().startswith(b"{"):
+            raise InvalidInput(
+                "the value has Schema Registry's frame, but no JSON: Avro and Protobuf are not read"
+            )
+    return parse(raw and raw.removeprefix(codecs.BOM_UTF8), kind)

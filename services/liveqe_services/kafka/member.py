@@ -1,90 +1,104 @@
 """A worker's life in the consumer group: it takes in its inputs, owns its journal partitions, and commits."""
 
 import asyncio
+import logging
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
-from itertools import chain
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 
 from aiokafka import TopicPartition
+from aiokafka.structs import OffsetAndMetadata
 
 from liveqe.errors import Unavailable
 from liveqe_services.kafka.backend import Kafka
-from liveqe_services.kafka.faust_app import MAX_BATCH, App
+from liveqe_services.kafka.faust_app import App
+from liveqe_services.kafka.inputs import Inputs, open_inputs
 from liveqe_services.kafka.intake import take_in
 from liveqe_services.kafka.replies import listening
-from liveqe_services.kafka.topics import open_topics
+from liveqe_services.kafka.topics import Topics, open_topics
 from liveqe_services.worker.base import MICRO_BATCH
 from liveqe_services.worker.worker import Worker
 
+MAX_BATCH = 1_000
 COMMIT_SECONDS = 1
 LAYOUT_SECONDS = 15
+PARTING_SECONDS = 5  # how long a stopping worker waits for a sign of life from Kafka
+
+log = logging.getLogger(__name__)
 
 
 class Member:
+    _topics: Topics
+    _inputs: Inputs
+
     def __init__(self, backend: Kafka, worker: Worker) -> None:
         self._backend, self._worker, self._app = backend, worker, App(backend.cluster)
         self._journal = backend.cluster.topic("journal")
-        self._journalled: dict[TopicPartition, int] = {}
         self._assignments: asyncio.Queue[set[TopicPartition]] = asyncio.Queue()
         self._app.when_assigned(self._assignments.put_nowait)
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
         """On leaving it stops the intake, drains, checkpoints and commits, and only then leaves the group."""
-        worker = self._worker
-        chores = [
-            worker.spawn(chore)
-            for chore in (self._follow_assignments(), self._watch_faust(), self._watch_layout())
-        ]
-        try:
-            async with listening(self._backend.cluster, worker.gateway):
-                with worker.watchdog.watching("joining the consumer group"):
-                    await self._app.start()
-                chores += [worker.spawn(self._keep_committing()), intake := worker.spawn(self._take_in())]
+        worker, cluster = self._worker, self._backend.cluster
+        async with AsyncExitStack() as stack:
+            self._topics = await stack.enter_async_context(open_topics(cluster))
+            self._inputs = await stack.enter_async_context(open_inputs(cluster, self._topics))
+            await stack.enter_async_context(listening(cluster, worker.gateway))
+            stack.push_async_callback(self._app.stop)
+            for chore in (self._follow_assignments(), self._app.watch(), self._watch_layout()):
+                stack.callback(worker.spawn(chore).cancel)
+            with worker.watchdog.watching("joining the consumer group"):
+                await self._app.start()
+            stack.callback(worker.spawn(self._keep_committing()).cancel)
+            intake = worker.spawn(self._take_in())
+            try:
                 yield
+            finally:
                 intake.cancel()
-                await worker.drain()
+            await self._part()
+
+    async def _part(self) -> None:
+        try:
+            async with asyncio.timeout(PARTING_SECONDS):
+                await self._topics.describe()
+        except TimeoutError, Unavailable:
+            log.warning("Kafka does not answer, so the next owner goes on from the last checkpoint")
+            return
+        await self._worker.drain()
+        with suppress(TimeoutError):
+            async with asyncio.timeout(PARTING_SECONDS):
                 await self._commit()
-        finally:
-            for chore in chores:
-                chore.cancel()
-            await self._app.stop()
 
     async def _take_in(self) -> None:
         """A fetched batch is journalled even across a rebalance: the engine drops repeats, not gaps."""
         metrics, base = self._worker.metrics, self._worker.base
         while True:
             with self._worker.watchdog.watching("intake"):
-                batch, lags = await self._app.fetch(MICRO_BATCH if base.models else MAX_BATCH)
-                rejected = await take_in(self._backend, chain.from_iterable(batch.values()), base)
-            self._journalled.update((place, records[-1].offset + 1) for place, records in batch.items())
-            metrics.published(rejected, [])
-            metrics.input_lag.update(lags if batch else dict.fromkeys(metrics.input_lag, 0))
+                if fetched := await self._inputs.fetch(MICRO_BATCH if base.models else MAX_BATCH):
+                    metrics.published(await take_in(self._backend, fetched, base), [])
+            self._inputs.confirm()
+            metrics.input_lag = self._inputs.lags()
 
     async def _follow_assignments(self) -> None:
         while True:
             assigned = await self._assignments.get()
-            self._journalled = {}
-            self._worker.metrics.input_lag = {
-                tuple(place): 0 for place in assigned if place.topic != self._journal
-            }
-            places = [
-                place
-                for place in assigned
-                if place.topic == self._journal and place.partition < self._backend.partitions
-            ]
             with self._worker.watchdog.watching("reading the group's offsets"):
-                offsets = await self._app.committed(places)
+                committed = await self._app.committed(assigned)
+            self._inputs.assign({p: committed.get(p) for p in assigned if p.topic != self._journal})
             self._worker.assign(
-                {place.partition: offset for place, offset in zip(places, offsets, strict=True)}
+                {
+                    place.partition: committed[place].offset if place in committed else 0
+                    for place in assigned
+                    if place.topic == self._journal and place.partition < self._backend.partitions
+                }
             )
 
     async def _commit(self) -> bool:
         published = {
-            TopicPartition(self._journal, number): owner.published
+            TopicPartition(self._journal, number): OffsetAndMetadata(owner.published, "")
             for number, owner in self._worker.owners.items()
         }
-        return await self._app.commit_offsets(self._journalled | published)
+        return await self._app.commit_offsets({**self._inputs.offsets(), **published})
 
     async def _keep_committing(self) -> None:
         while True:
@@ -93,13 +107,8 @@ class Member:
                 while not await self._commit():
                     await asyncio.sleep(COMMIT_SECONDS)
 
-    async def _watch_faust(self) -> None:
-        reason = await self._app.crashed()
-        raise Unavailable(f"Faust has stopped: {reason!r}") from reason
-
     async def _watch_layout(self) -> None:
         while True:
             await asyncio.sleep(LAYOUT_SECONDS)
             with suppress(Unavailable):
-                async with open_topics(self._backend.cluster) as topics:
-                    self._backend.check_layout(await topics.partitions())
+                self._backend.check_layout(await self._topics.partitions())

@@ -7,7 +7,7 @@ from aiokafka import AIOKafkaConsumer, TopicPartition
 from aiokafka.errors import OffsetOutOfRangeError
 
 from liveqe_services.kafka.cluster import Cluster
-from liveqe_services.kafka.topics import reaching
+from liveqe_services.kafka.connection import calm, close, reaching
 
 
 class Reader:
@@ -57,10 +57,21 @@ class Reader:
             for record in records:
                 yield record
 
+    async def tail(self, offset: int) -> AsyncIterator[list[Any]]:
+        """For ever: the next records, if any. It passes over those that have been deleted meanwhile."""
+        while True:
+            with reaching(self._cluster):
+                try:
+                    records, _ = await self.fetch(offset)
+                except OffsetOutOfRangeError:
+                    records, offset = [], (await self.bounds())[0]
+            offset = records[-1].offset + 1 if records else offset
+            yield records
+
     async def aclose(self) -> None:
         consumer, self._consumer = self._consumer, None
         if consumer:
-            await consumer.stop()
+            await close(consumer.stop())
 
     async def _started(self) -> Any:
         if self._consumer is None:
@@ -70,6 +81,7 @@ class Reader:
                 enable_auto_commit=False,
                 fetch_max_wait_ms=self._wait_ms,
             )
+            calm(consumer._client)
             await consumer.start()
             consumer.assign([self._place])
             consumer.seek(self._place, 0)

@@ -18,10 +18,8 @@ def question(partition: int, raw: bytes) -> Message:
 
 async def questions(cluster: Cluster) -> AsyncGenerator[tuple[int, bytes]]:
     async with aclosing(Reader(cluster, "replies", 0)) as reader:
-        _, offset = await reader.bounds()
-        while True:
-            for record in (await reader.fetch(offset))[0]:
-                offset = record.offset + 1
+        async for records in reader.tail((await reader.bounds())[1]):
+            for record in records:
                 if (key := record.key or b"").startswith(b"?"):
                     yield int(key[1:]), record.value
 
@@ -37,11 +35,9 @@ def cut(request: str, raw: bytes) -> list[Message]:
 
 async def _listen(reader: Reader, offset: int, gateway: Gateway) -> None:
     pieces: dict[str, dict[int, bytes]] = {}
-    while True:
-        records, _ = await reader.fetch(offset)
+    async for records in reader.tail(offset):
         pieces = {request: found for request, found in pieces.items() if gateway.expects(request)}
         for record in records:
-            offset = record.offset + 1
             request, *numbers = (record.key or b"").decode(errors="replace").split("/")
             if gateway.expects(request):
                 found = pieces.setdefault(request, {})

@@ -1,9 +1,10 @@
 """Checkpoints in the compacted topic. Partition 0 holds every head, and partition p + 1 the chunks of p.
 
 The heads are few and small, and a chunk's hint is its offset, so a restore never reads what is out of date.
+In a topic that an operator made with fewer partitions, chunks share one, and their keys start with p.
 """
 
-from collections.abc import Sequence
+from collections.abc import AsyncIterator, Sequence
 from contextlib import aclosing
 from typing import Any
 
@@ -16,38 +17,42 @@ HEADS = 0
 
 async def read_heads(cluster: Cluster, prefix: str) -> dict[str, bytes]:
     async with aclosing(Reader(cluster, "checkpoints", HEADS, wait_ms=10)) as reader:
-        latest = {
-            (record.key or b"").decode(errors="replace"): record.value async for record in reader.scan()
-        }
-    return {
-        key.removeprefix(prefix): value for key, value in latest.items() if value and key.startswith(prefix)
-    }
+        latest = {name: record.value async for name, record in _named(reader, prefix)}
+    return {name: value for name, value in latest.items() if value}
+
+
+async def _named(reader: Reader, prefix: str) -> AsyncIterator[tuple[str, Any]]:
+    async for record in reader.scan():
+        if (key := (record.key or b"").decode(errors="replace")).startswith(prefix):
+            yield key.removeprefix(prefix), record
 
 
 class TopicStore:
-    def __init__(self, cluster: Cluster, writer: Writer, partition: int) -> None:
+    def __init__(self, cluster: Cluster, writer: Writer, partition: int, journals: int, room: int) -> None:
+        """`journals` and `room` are the partition counts of the journal and of this topic."""
         self._cluster = cluster
         self._writer = writer
-        self._chunks = partition + 1
+        self._chunks = 1 + partition % (room - 1) if room > 1 else HEADS
+        self._chunk_prefix = "" if room > journals else f"chunk/{partition}/"
         self._prefix = f"head/{partition}/"
         self._reader = Reader(cluster, "checkpoints", self._chunks, wait_ms=10)
         self._fetched: dict[int, Any] = {}
 
     async def put(self, name: str, data: bytes) -> int:
         await self._reader.aclose()  # an idle reader would fetch each chunk as it is written
-        return await self._writer.write("checkpoints", self._chunks, [(name.encode(), data)])
+        return await self._writer.write("checkpoints", self._chunks, [(self._key(name), data)])
 
     async def get(self, name: str, hint: int) -> bytes | None:
         """The hint is the chunk's offset, which compaction keeps."""
         if hint not in self._fetched:
             self._fetched = {record.offset: record for record in await self._reader.at(hint)}
         record = self._fetched.get(hint)
-        return record.value if record and record.key == name.encode() else None
+        return record.value if record and record.key == self._key(name) else None
 
     async def chunks(self) -> dict[str, float]:
         latest = {
-            (record.key or b"").decode(errors="replace"): record.value and record.timestamp / 1_000
-            async for record in self._reader.scan()
+            name: record.value and record.timestamp / 1_000
+            async for name, record in _named(self._reader, self._chunk_prefix)
         }
         return {name: written for name, written in latest.items() if written}
 
@@ -62,8 +67,11 @@ class TopicStore:
         await self._writer.write(
             "checkpoints", HEADS, [((self._prefix + name).encode(), None) for name in heads]
         )
-        await self._writer.write("checkpoints", self._chunks, [(name.encode(), None) for name in chunks])
+        await self._writer.write("checkpoints", self._chunks, [(self._key(name), None) for name in chunks])
         await self._reader.aclose()
 
     async def aclose(self) -> None:
         await self._reader.aclose()
+
+    def _key(self, name: str) -> bytes:
+        return (self._chunk_prefix + name).encode()

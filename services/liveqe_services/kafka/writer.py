@@ -1,12 +1,13 @@
 """Writes records in batches, in order, and waits until all replicas have them."""
 
-from collections.abc import AsyncIterator, Iterable
+import asyncio
+from collections.abc import AsyncIterator, Iterable, Mapping
 from contextlib import asynccontextmanager
 
 from aiokafka import AIOKafkaProducer
 
 from liveqe_services.kafka.cluster import Cluster
-from liveqe_services.kafka.topics import reaching
+from liveqe_services.kafka.connection import calm, close, reaching
 
 Message = tuple[bytes | None, bytes | None]  # key and value
 
@@ -23,8 +24,12 @@ class Writer:
                 offset, batch = await self._send(name, partition, batch), self._producer.create_batch()
         return await self._send(name, partition, batch) if batch.record_count() else offset
 
+    async def write_all(self, batches: Mapping[tuple[str, int], Iterable[Message]]) -> None:
+        """To several partitions at once, each named by its topic and number."""
+        await asyncio.gather(*(self.write(*place, messages) for place, messages in batches.items()))
+
     async def _send(self, name: str, partition: int, batch: object) -> int:
-        with reaching(self._cluster):
+        with reaching(self._cluster, "Write"):
             delivery = await self._producer.send_batch(batch, self._cluster.topic(name), partition=partition)
             return (await delivery).offset
 
@@ -34,9 +39,10 @@ async def open_writer(cluster: Cluster) -> AsyncIterator[Writer]:
     producer = AIOKafkaProducer(
         **cluster.client_options(), enable_idempotence=True, acks="all", max_batch_size=900_000
     )
+    calm(producer.client)
     try:
         with reaching(cluster):
             await producer.start()
         yield Writer(cluster, producer)
     finally:
-        await producer.stop()
+        await close(producer.stop())
