@@ -14,7 +14,7 @@ from liveqe.errors import DamagedState
 
 Part = bytes | memoryview
 LARGE = 2**18
-_TYPES = {name: np.dtype(name) for name in ("<f4", "<f8", "<i4", "<i8")}
+NUMERIC = "biuf"  # the kinds of array that are written and read: booleans, integers and floats
 
 
 def encode(state: object) -> list[Part]:
@@ -22,8 +22,10 @@ def encode(state: object) -> list[Part]:
     parts: list[Part] = [b""]
 
     def from_array(array: Any) -> Any:
-        if isinstance(array, np.float64):
-            return float(array)
+        if not isinstance(array, np.ndarray | np.generic) or array.dtype.kind not in NUMERIC:
+            raise TypeError(f"a {type(array).__name__} like this cannot be stored")
+        if isinstance(array, np.generic):
+            return array.item()
         if array.nbytes < LARGE:
             return array.dtype.str, array.shape, array.tobytes()
         parts.append(array.flatten().view(np.uint8).data)
@@ -34,13 +36,35 @@ def encode(state: object) -> list[Part]:
 
 
 def decode[State](parts: Sequence[Part], kind: type[State]) -> State:
+    """A field that is unknown or missing is an error, even one that has a default."""
+    spelled: dict[int, Any] = {}
+
     def to_array(_: type, stored: Any) -> Any:
         name, shape, data = stored
-        return (
-            np.frombuffer(parts[data] if isinstance(data, int) else data, _TYPES[name]).reshape(shape).copy()
-        )
+        if np.dtype(name).kind not in NUMERIC:
+            raise ValueError(f"{name} is not a type of number")
+        array = np.frombuffer(parts[data] if isinstance(data, int) else data, name).reshape(shape).copy()
+        spelled[id(array)] = stored
+        return array
 
     try:
-        return msgspec.msgpack.decode(parts[0], type=kind, dec_hook=to_array)
+        state = msgspec.msgpack.decode(parts[0], type=kind, dec_hook=to_array)
+        again = msgspec.msgpack.encode(state, enc_hook=lambda array: spelled[id(array)])
+        if again != parts[0]:
+            _compare(msgspec.msgpack.decode(parts[0]), msgspec.msgpack.decode(again), "$")
     except (msgspec.DecodeError, LookupError) as error:
         raise DamagedState(f"stored state does not have its stated format: {error}") from error
+    return state
+
+
+def _compare(stored: Any, read: Any, path: str) -> None:
+    """Raises at the first field that only one of the two has."""
+    if stored == read:
+        return
+    if isinstance(stored, list) and isinstance(read, list):
+        stored, read = dict(enumerate(stored)), dict(enumerate(read))
+    if isinstance(stored, dict) and isinstance(read, dict):
+        for name in stored | read:
+            if name not in stored or name not in read:
+                raise LookupError(f"`{path}.{name}` is {'unknown' if name in stored else 'missing'}")
+            _compare(stored[name], read[name], f"{path}.{name}")

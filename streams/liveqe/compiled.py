@@ -4,6 +4,7 @@ import hashlib
 import logging
 import os
 import re
+import sys
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
@@ -16,8 +17,6 @@ from numpy.typing import NDArray
 
 Array = NDArray[Any]
 
-_PACKAGE = Path(__file__).parent
-_REORDER = {"reassoc", "contract", "arcp", "nsz"}  # lets sums vectorise; NaN and infinity keep their meaning
 _CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "liveqe"
 
 
@@ -38,14 +37,19 @@ event.register("numba:compile", _Notice())
 
 @cache
 def _fingerprint(module: str) -> str:
-    """Changes with the module and its imports: numba itself misses edits to what a kernel calls."""
-    source = _PACKAGE.joinpath(*module.split(".")[1:]).with_suffix(".py").read_bytes()
-    imports = re.findall(rb"^from (liveqe\.[\w.]+) import", source, re.MULTILINE)
-    return hashlib.sha256(source + "".join(_fingerprint(m.decode()) for m in imports).encode()).hexdigest()
+    """Changes with the module and what it imports functions or constants from, as numba misses such edits."""
+    source = Path(sys.modules[module].__file__ or "").read_text("utf-8")
+    imports = re.findall(r"(?m)^from (liveqe\.[\w.]+) import (\([^)]*|.*)", source)
+    used = [name for name, taken in imports if re.search(r"\b([a-z]\w*|[A-Z_]+)\b", taken)]
+    return hashlib.sha256("".join([source, *map(_fingerprint, used)]).encode()).hexdigest()
 
 
 def _compile[Function: Callable[..., Any]](function: Function, **options: Any) -> Function:
-    """Where the cache cannot be written, each process compiles for itself."""
+    """Where the cache cannot be written, each process compiles for itself.
+
+    There is no `fastmath`: with it, a loop's vector and scalar forms round differently, and which of them
+    runs depends on where the arrays happen to lie in memory.
+    """
     usual = numba.config.CACHE_DIR
     numba.config.CACHE_DIR = folder = str(Path(usual or _CACHE) / _fingerprint(function.__module__)[:16])
     with suppress(OSError):
@@ -55,7 +59,6 @@ def _compile[Function: Callable[..., Any]](function: Function, **options: Any) -
             function,
             cache=os.access(folder, os.W_OK),
             error_model="numpy",
-            fastmath=_REORDER,
             no_cfunc_wrapper=True,
             **options,
         )
@@ -69,5 +72,5 @@ def kernel[Function: Callable[..., Any]](function: Function) -> Function:
 
 
 def inner[Function: Callable[..., Any]](function: Function) -> Function:
-    """Compiles a function that allocates no array into its callers, free of reference counting."""
+    """Compiles a function into its callers, free of reference counting. It makes and returns no array."""
     return _compile(function, forceinline=True, _nrt=False)

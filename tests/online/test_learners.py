@@ -1,3 +1,5 @@
+from copy import deepcopy
+
 import numpy as np
 import pytest
 from sklearn.svm import SVR
@@ -116,21 +118,18 @@ def test_a_constant_feature_that_moves_is_clipped():
 
 
 def test_the_networks_gradient_equals_finite_differences():
-    rng, shape = np.random.default_rng(0), (5, 3, 4, 3, 2)
-    net = network.new_network(shape, seed=0)
-    net[0] = rng.normal(0, 0.5, net.shape[1])
+    rng, net = np.random.default_rng(0), network.Network.blank("abcde", "fgh", (4, 3), "ij", seed=0)
+    net.values[0] = rng.normal(0, 0.5, net.values.shape[1])
     items, whole = rng.normal(size=(6, 5)).astype("f4"), rng.normal(size=3).astype("f4")
     targets = (rng.random((6, 2)) < 0.5).astype("f4")
 
     def loss(k, change):
-        moved = net.copy()
-        moved[0, k] += change
-        p = network.forward(moved, shape, items, whole)[0].astype(float)
+        moved = deepcopy(net)
+        moved.values[0, k] += change
+        p = moved.forward(items, whole)[0].astype(float)
         return -np.log(np.where(targets, p, 1 - p)).sum()
 
-    gradient = network._gradient(
-        net[0], shape, items, whole, network.forward(net, shape, items, whole), targets
-    )
+    gradient = network._gradient(net.values, net.shape, items, whole, net.forward(items, whole), targets)
     assert gradient == pytest.approx(
         [(loss(k, 1e-3) - loss(k, -1e-3)) / 2e-3 for k in range(len(gradient))], abs=0.02
     )

@@ -3,14 +3,13 @@ from collections import Counter
 import numpy as np
 
 from liveqe.online.memory.ngrams import COUNTS
-from liveqe.online.memory.table import BUCKET, add, fitted, new_table, read
+from liveqe.online.memory.table import BUCKET, add, limited, new_table, read
 
 
 def filled(max_bytes, batches):
-    table, truth = new_table(1), Counter()
+    table, truth = limited(new_table(1), max_bytes), Counter()
     for keys in batches:
-        table = fitted(table, max_bytes, len(keys))
-        add(table, COUNTS, keys, np.ones((len(keys), 1), np.float32))
+        table = add(table, COUNTS, keys, np.ones((len(keys), 1), np.float32), len(keys))
         truth.update(keys.tolist())
     return table, truth
 
@@ -32,7 +31,7 @@ def test_a_full_table_keeps_its_size_and_its_frequent_keys():
     table, _ = filled(2**15, (np.r_[frequent, rng.integers(0, 2**62, 200)] for _ in range(500)))
     assert table.nbytes <= 2**15
     assert (read(table, frequent) > 20).all()
-    assert (read(fitted(table, 2**13, 0), frequent) > 20).all()
+    assert (read(limited(table, 2**13), frequent) > 20).all()
 
 
 def test_a_small_table_is_nearly_full_and_keeps_most_keys_seen_once():

@@ -167,8 +167,8 @@ def test_a_newer_or_damaged_model_is_refused(job, tmp_path):
     (tmp_path / "linear.safetensors").write_bytes(b"cut")
     with pytest.raises(InvalidInput, match="damaged"):
         Model(tmp_path)
-    (tmp_path / "model.json").write_text(json.dumps({"format": 3}))
-    with pytest.raises(InvalidInput, match="format 3"):
+    (tmp_path / "model.json").write_text(json.dumps({"format": 4}))
+    with pytest.raises(InvalidInput, match="format 4"):
         Model(tmp_path)
 
 

@@ -1,15 +1,16 @@
 """The work on text that needs no state: tokens, flags and labels. It remembers its last results."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import lru_cache
 
 from liveqe.compiled import Array
 from liveqe.errors import InvalidInput
-from liveqe.events import PostEdit, Segment
+from liveqe.events import PostEdit, Reason, Segment
+from liveqe.glossary.entries import Glossary
 from liveqe.labels.ter import Edits, Ter, compare
 from liveqe.online.example import BaseScores, Context, Example
-from liveqe.text.flags import flags
+from liveqe.text.checks import check
 from liveqe.text.languages import language
 from liveqe.text.scanner import NO_TOKENS
 from liveqe.text.tokens import tokenize
@@ -21,11 +22,16 @@ class Analysis:
     def __init__(self, tokenized: bool) -> None:
         self._tokenized = tokenized
         self.tokens = lru_cache(3 * REMEMBERED)(self._tokens)
-        self.flags = lru_cache(REMEMBERED)(self._flags)
+        self.faults = lru_cache(REMEMBERED)(self._faults)
         self.edits = lru_cache(REMEMBERED)(self._edits)
 
     def example(
-        self, segment: Segment, user: str | None, domain: str | None, base: BaseScores | None
+        self,
+        segment: Segment,
+        user: str | None,
+        domain: str | None,
+        base: BaseScores | None,
+        glossaries: Sequence[Glossary] = (),
     ) -> Example:
         """Base scores for other tokens than ours, as after a change of settings, are left out."""
         engine = "(translation memory)" if segment.origin == "tm" else segment.engine
@@ -38,14 +44,16 @@ class Analysis:
             else NO_TOKENS
         )
         source, mt = self.tokens("source", segment.source), self.tokens("mt", segment.mt)
-        return Example(source, mt, context, reference, base if base and len(base.words) == len(mt) else None)
+        base = base if base and len(base.words) == len(mt) else None
+        faults = self.faults(segment.source, segment.mt, segment.source_lang, segment.target_lang)
+        return Example(source, mt, context, reference, base, segment, self._tokenized, faults, glossaries)
 
     def prepare(self, events: Iterable[Segment | PostEdit]) -> None:
         """Does coming events' work ahead. It is twice as fast in one run as between the model's calls."""
         with suppress(Exception):  # an event's fault shows again at its turn
             for event in events:
                 if event.source is not None and event.mt is not None:
-                    self.flags(event.source, event.mt, event.target_lang)
+                    self.faults(event.source, event.mt, event.source_lang, event.target_lang)
                 if event.mt is not None and isinstance(event, PostEdit):
                     self.edits(event.mt, event.post_edit)
 
@@ -55,8 +63,10 @@ class Analysis:
         except InvalidInput as error:
             raise error.at(field) from None
 
-    def _flags(self, source: str, mt: str, target_lang: str) -> list[str]:
-        return flags(source, self.tokens("source", source), mt, self.tokens("mt", mt), language(target_lang))
+    def _faults(self, source: str, mt: str, source_lang: str, target_lang: str) -> tuple[Reason, ...]:
+        return check(
+            source, self.tokens("source", source), mt, self.tokens("mt", mt), source_lang, target_lang
+        )
 
     def _edits(self, mt: str, post_edit: str) -> tuple[Edits, Ter]:
         edits = compare(self.tokens("mt", mt), self.tokens("post_edit", post_edit))

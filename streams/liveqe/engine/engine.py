@@ -1,6 +1,6 @@
 """The engine: scores segments, joins post-edits to them, and learns. It is told the time."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import lru_cache
 
 import msgspec
@@ -10,12 +10,12 @@ from liveqe.engine.analysis import Analysis
 from liveqe.engine.answers import Ignored, Output, Pending, label_of
 from liveqe.engine.intake import rejection
 from liveqe.engine.join import Ambiguous, Join, Match
-from liveqe.engine.names import shard_of, tenant_of
+from liveqe.engine.names import tenant_of
 from liveqe.engine.scores import Stream
 from liveqe.engine.shard import Shard
 from liveqe.engine.shards import Shards
 from liveqe.engine.stored.progress import Waiter
-from liveqe.engine.stored.records import Arrival
+from liveqe.engine.stored.records import Arrival, Pair
 from liveqe.engine.stored.rows import Kept, Taught
 from liveqe.engine.tenants import Tenants, packed
 from liveqe.errors import InvalidInput, OverQuota
@@ -60,7 +60,9 @@ class Engine:
 
     def score(self, segment: Segment, base: BaseScores | None = None) -> Prediction:
         """A prediction that no post-edit will follow. It changes nothing."""
-        example = self.analysis.example(segment, segment.user, segment.domain, base)
+        example = self.analysis.example(
+            segment, segment.user, segment.domain, base, self.glossaries_of(segment)
+        )
         return self._score(self.shards.to_read(segment), 0, segment, example)[0]
 
     def predict(self, segment: Segment, base: BaseScores | None = None) -> Prediction:
@@ -74,6 +76,14 @@ class Engine:
         answer = self._learn(Arrival(None, edit, None, base))
         self.catch_up()
         return answer
+
+    def study(self, pair: Pair) -> None:
+        """Learns a unit of a translation memory. It counts as no post-edit."""
+        source, target = (
+            self.analysis.tokens("source", pair.source),
+            self.analysis.tokens("target", pair.target),
+        )
+        self.shards.to_change(pair).study(source, target, pair.target_lang)
 
     def knows(self, edit: PostEdit) -> bool:
         """Whether this editor's version of this segment has been learned, or erased. It changes nothing."""
@@ -114,17 +124,10 @@ class Engine:
     def policy_of(self, event: Segment | PostEdit | Stream) -> Policy:
         return self._policy(event.tenant or None, event.source_lang, event.target_lang, event.domain)
 
-    def explain(self, risks: Sequence[float]) -> tuple[list[float], list[bool]]:
-        """For the segment just predicted: each learner's HTER, and whether each risk would accept it."""
+    def explain(self) -> list[float]:
+        """Each learner's HTER for the segment just predicted."""
         assert self._last
-        kept = self._last[0]
-        segment, gates = kept.segment, self.shards[shard_of(kept.segment)].gates
-        policy = self.policy_of(segment)
-        scores = kept.verdict.p_over if kept.verdict else None, kept.learners[0], kept.prediction_id
-        verdicts = (
-            gates.judge(segment.domain, msgspec.structs.replace(policy, risk=risk), *scores) for risk in risks
-        )
-        return kept.learners, [verdict.decision == "accept" for verdict in verdicts]
+        return self._last[0].learners
 
     def streams(self) -> Iterator[Stream]:
         for shard in self.shards.values():
@@ -186,13 +189,12 @@ class Engine:
     def _score(
         self, shard: Shard, number: int, segment: Segment, example: Example
     ) -> tuple[Prediction, Kept]:
-        flags = list(self.analysis.flags(segment.source, segment.mt, segment.target_lang))
-        return shard.predict(
-            keys.prediction_id(segment, number), segment, example, flags, self.policy_of(segment)
-        )
+        return shard.predict(keys.prediction_id(segment, number), example, self.policy_of(segment))
 
     def _keep(self, segment: Segment, base: BaseScores | None) -> tuple[Prediction, Kept]:
-        example = self.analysis.example(segment, segment.user, segment.domain, base)
+        example = self.analysis.example(
+            segment, segment.user, segment.domain, base, self.glossaries_of(segment)
+        )
         shard = self.shards.to_change(segment)
         shard.predictions += 1
         prediction, kept = self._score(shard, shard.predictions, segment, example)
@@ -235,7 +237,7 @@ class Engine:
             example = self._example(kept, edit.user, domain)
             edits, _ = self.analysis.edits(segment.mt, edit.post_edit)
             foreseen = (segment.user, segment.domain or None) == example.context[:2]
-            self.shards.to_change(segment).learn(taught, example, edits, foreseen)
+            self.shards.to_change(segment).learn(taught, example, edits, foreseen, edit)
         return taught
 
     def _revise(self, match: Match, edit: PostEdit) -> Taught:
@@ -250,7 +252,7 @@ class Engine:
             example = analysis.example(
                 segment, edit.user, taught.domain, match.kept.base if match.kept else None
             )
-            self.shards.to_change(segment).revise(taught, example, old, new)
+            self.shards.to_change(segment).revise(taught, example, old, new, edit)
         taught.post_edit, taught.revision = edit.post_edit, edit.revision or taught.revision
         return taught
 

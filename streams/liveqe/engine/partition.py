@@ -151,6 +151,8 @@ class Partition:
                 return engine.forget(editor)
             case records.EraseTenant(tenant):
                 return engine.forget_tenant(tenant)
+            case Pair():
+                engine.study(record)
             case Import():
                 return self._stage(record)
         return None

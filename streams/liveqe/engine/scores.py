@@ -25,6 +25,7 @@ class Stream(msgspec.Struct):
     mean_predicted_hter: float
     accepted: int
     accepted_over_limit: int
+    unread: bool = False  # the editor seems to confirm segments without reading them
 
 
 class Score(msgspec.Struct):

@@ -1,32 +1,29 @@
-"""One tenant's language pair: its model, its accept thresholds and its streams' scores."""
+"""One tenant's language pair: its model, and its streams' scores."""
 
+import unicodedata
 from collections.abc import Iterator
-from math import ceil, floor
 
 import msgspec
 
+from liveqe.compiled import Array
 from liveqe.engine.join import Kept, Taught
 from liveqe.engine.names import editor_of
 from liveqe.engine.scores import Score, Stream
-from liveqe.events import Prediction, Segment, Word, identity_of
-from liveqe.labels.ter import TAGS, Edits
+from liveqe.events import PostEdit, Prediction, identity_of
+from liveqe.labels.ter import Edits
 from liveqe.online.adaptive import Adaptive
 from liveqe.online.baseline import Baseline
-from liveqe.online.decisions import Gates
-from liveqe.online.distribution import exceedance
-from liveqe.online.example import Detail, Example
-from liveqe.online.shared import DIGITS
+from liveqe.online.evidence import rounded
+from liveqe.online.example import Context, Example, Lesson
 from liveqe.settings import Policy
-from liveqe.text.scanner import END, START
-
-SCALE = 10**DIGITS
+from liveqe.text.languages import language
 
 
-def _words(mt: str, example: Example, detail: Detail) -> tuple[list[Word], list[float]]:
-    p_bad, gaps = detail.p_bad.tolist()
-    spans = zip(example.mt[:, START].tolist(), example.mt[:, END].tolist(), p_bad, strict=False)
-    (ok, bad), threshold = TAGS, detail.tag_threshold
-    return [Word(mt[start:end], start, end, p, ok if p < threshold else bad) for start, end, p in spans], gaps
+def _differ(mt: str, post_edit: str) -> bool:
+    """White space at the ends is no edit, and nor is another way to encode an accent."""
+    return (
+        mt != post_edit and len({unicodedata.normalize("NFC", text.strip()) for text in (mt, post_edit)}) > 1
+    )
 
 
 class Shard(msgspec.Struct):
@@ -34,78 +31,74 @@ class Shard(msgspec.Struct):
     source_lang: str
     target_lang: str
     model: Adaptive | Baseline
-    gates: Gates = msgspec.field(default_factory=Gates)
     scores: dict[str, dict[str, Score]] = {}  # by user, then by domain
+    spellings: dict[str, str] = {}  # the first that was learned of each domain and engine, by its folded case
     predictions: int = 0
 
-    def predict(
-        self, prediction_id: str, segment: Segment, example: Example, found: list[str], policy: Policy
-    ) -> tuple[Prediction, Kept]:
-        """Changes nothing. `found` has the segment's flags."""
-        estimate = self.model.predict(example)
-        learners = [round(hter * SCALE) / SCALE for hter in estimate.learners]
-        detail = estimate.detail
-        verdict = None
+    def spelling(self, name: str | None) -> str | None:
+        """The names of domains and engines meet without regard to case."""
+        return self.spellings.get(name.casefold(), name) if name else None
+
+    def predict(self, prediction_id: str, example: Example, policy: Policy) -> tuple[Prediction, Kept]:
+        """Changes nothing."""
+        segment, model = example.segment, self.model
+        self._respell(example)
         prediction = Prediction(
             **identity_of(segment),
             prediction_id=prediction_id,
             user=segment.user,
             domain=segment.domain,
             metadata=segment.metadata,
-            model=self.model.learners[0],
-            learned_from=self.model.learned,
-            hter=learners[0],
-            flags=found,
+            model=model.learners[0],
+            learned_from=model.learned,
+            hter=0.0,
+            flags=[],
         )
-        if detail:
-            if example.base:
-                prediction.model += f"+{example.base.model}"
-            if detail.approved:
-                found.clear()
-            p_over = None if found else exceedance(detail.cdf, policy.max_hter)
-            verdict = self.gates.judge(segment.domain, policy, p_over, learners[0], prediction_id)
-            if verdict.audit:
-                found.append("audit")
-            low, high = detail.interval
-            prediction.decision = verdict.decision
-            prediction.interval = (floor(low * SCALE) / SCALE, ceil(high * SCALE) / SCALE)
-            prediction.p_no_edit = round(detail.cdf.item(0) * SCALE) / SCALE
-            prediction.words, prediction.gaps = _words(segment.mt, example, detail)
+        learners, verdict = model.predict(example, policy, prediction)
+        if example.base and verdict:
+            prediction.model += f"+{example.base.model}"
         if segment.metadata is not None:
             segment = msgspec.structs.replace(segment, metadata=None)
-        return prediction, Kept(prediction_id, segment, learners, verdict, example.base)
+        return prediction, Kept(prediction_id, segment, list(map(rounded, learners)), verdict, example.base)
 
-    def learn(self, taught: Taught, example: Example, edits: Edits, foreseen: bool) -> None:
+    def learn(self, taught: Taught, example: Example, edits: Edits, foreseen: bool, edit: PostEdit) -> None:
         """Learns an editor's first version of a segment, and notes in `taught` how.
 
         Unless the prediction had `foreseen` this stream, it lacks the running mean that the model must beat.
         """
-        domains = self.scores.setdefault(example.context.user or "", {})
-        if (score := domains.get(taught.domain or "")) is None:
-            score = domains[taught.domain or ""] = Score(
-                [0.0] * len(taught.learners), [0.0] * len(taught.learners)
-            )
+        user, domain, engine, *_ = self._respell(example)
+        for name in filter(None, (domain, engine)):
+            self.spellings.setdefault(name.casefold(), name)
+        domains, learners = self.scores.setdefault(user or "", {}), len(taught.learners)
+        score = domains.get(domain or "") or domains.setdefault(
+            domain or "", Score([0.0] * learners, [0.0] * learners)
+        )
         if not foreseen and score.post_edits and "mean" in self.model.learners[1:]:
             taught.learners = taught.learners[:]
             taught.learners[self.model.learners.index("mean")] = score.hter / score.post_edits
         taught.number = score.count(taught.learners, taught.verdict, edits.hter)
-        if taught.verdict is None:
-            taught.shared = self.model.learn(example, edits)
-            return
-        gate = self.gates.of(taught.domain, taught.verdict)
-        taught.shared = self.model.learn(example, edits, gate.weight(taught.verdict))
-        if taught.shared:
-            gate.learn(taught.verdict, edits.hter)
+        changed = _differ(example.segment.mt, edit.post_edit)
+        lesson = Lesson(edits, changed, edit.post_edit, edit.shown, edit.seconds, taught.verdict)
+        self.model.learn(example, lesson)
+        taught.shared = lesson.trusted
 
-    def revise(self, taught: Taught, example: Example, old: Edits, new: Edits) -> None:
+    def revise(self, taught: Taught, example: Example, old: Edits, new: Edits, edit: PostEdit) -> None:
+        """`taught` still has the old text."""
         if taught.number is None:
             return
-        score = self.scores[example.context.user or ""][taught.domain or ""]
+        user, domain, *_ = self._respell(example)
+        score, mt = self.scores[user or ""][domain or ""], example.segment.mt
         score.add(taught.learners, taught.verdict, old.hter, taught.number, -1)
         score.add(taught.learners, taught.verdict, new.hter, taught.number, 1)
-        self.model.revise(example, old, new, taught.shared)
-        if taught.verdict and taught.shared:
-            self.gates.of(taught.domain, taught.verdict).revise(taught.verdict, old.hter, new.hter)
+        before, after = (
+            Lesson(edits, _differ(mt, text), text, edit.shown, edit.seconds, taught.verdict, taught.shared)
+            for edits, text in ((old, taught.post_edit), (new, edit.post_edit))
+        )
+        self.model.revise(example, before, after)
+
+    def study(self, source: Array, target: Array, target_lang: str) -> None:
+        """Learns the tokens of a plain pair from a translation memory."""
+        self.model.study(source, target, Context(region=language(target_lang).region))
 
     def forget(self, editor: bytes) -> int:
         """Returns the number of streams that the editor had."""
@@ -118,5 +111,15 @@ class Shard(msgspec.Struct):
     def streams(self) -> Iterator[Stream]:
         pair = self.tenant, self.source_lang, self.target_lang
         for user, domains in self.scores.items():
+            unread = isinstance(self.model, Adaptive) and self.model.editors.doubted(user)
             for domain, score in domains.items():
-                yield score.published(self.model.learners, *pair, user, domain or None)
+                stream = score.published(self.model.learners, *pair, user, domain or None)
+                stream.unread = unread
+                yield stream
+
+    def _respell(self, example: Example) -> Context:
+        context = example.context
+        domain, engine = self.spelling(context.domain), self.spelling(context.engine)
+        if (domain, engine) != context[1:3]:
+            example.context = context = context._replace(domain=domain, engine=engine)
+        return context

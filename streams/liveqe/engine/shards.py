@@ -40,7 +40,7 @@ class Shards(dict[bytes, Shard]):
 
     def admit_stream(self, record: Addressed, user: str, domain: str | None) -> None:
         shard = self.get(shard_of(record))
-        if shard is None or (domain or "") not in shard.scores.get(user, ()):
+        if shard is None or (shard.spelling(domain) or "") not in shard.scores.get(user, ()):
             quotas.check_streams(self._settings, self.values(), record.tenant or None)
 
     def forget(self, editor: bytes) -> int:

@@ -5,12 +5,13 @@ import numpy as np
 from liveqe.compiled import Array, kernel
 
 EDGES = np.array([0, 0.05, 0.1, 0.15, 0.2, 0.25, 0.3, 0.35, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.999])
+EDGE_NAMES = tuple(f"at_most_{edge:g}" for edge in EDGES)
 
 
 @kernel
-def monotone(p: Array) -> Array:
-    """The distribution nearest to separate estimates for each edge."""
-    cdf, highest, lowest = np.zeros(len(p)), 0.0, 1.0
+def monotone(row: Array) -> Array:
+    """The distribution nearest to a row of separate estimates for each edge."""
+    p, cdf, highest, lowest = row[0], np.zeros(len(EDGES)), 0.0, 1.0
     for k in range(len(p)):
         highest, lowest = max(highest, p[k]), min(lowest, p[-1 - k])
         cdf[k] += highest / 2

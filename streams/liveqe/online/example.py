@@ -1,4 +1,4 @@
-"""What goes into a model and what comes out."""
+"""What goes into a model: a segment to score, and a post-edit to learn."""
 
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
@@ -6,7 +6,10 @@ from typing import Any, NamedTuple
 import msgspec
 
 from liveqe.compiled import Array
-from liveqe.events import PostEdit, Segment
+from liveqe.events import PostEdit, Reason, Segment
+from liveqe.glossary.entries import Glossary
+from liveqe.labels.ter import Edits
+from liveqe.online.decisions import Verdict
 from liveqe.text.scanner import NO_TOKENS
 
 
@@ -32,33 +35,41 @@ class BaseScores(msgspec.Struct, array_like=True):
 Scorer = Callable[[Sequence[Segment | PostEdit]], list[BaseScores | None]]  # the base models
 
 
+_NO_SEGMENT = Segment(segment_id="-", source_lang="und", target_lang="und", source="", mt="")
+
+
 class Example(msgspec.Struct):
-    """A tokenised segment. A model may leave its work on it in `reading`, to reuse if it learns it next."""
+    """A tokenised segment, with the faults that need no model to see.
+
+    Training gives only tokens, and no `segment`. A model may leave its work in `evidence`, to reuse if it
+    learns this example next.
+    """
 
     source: Array
     mt: Array
     context: Context
     reference: Array = NO_TOKENS
     base: BaseScores | None = None
-    reading: Any = None
+    segment: Segment = msgspec.field(default_factory=lambda: _NO_SEGMENT)
+    tokenized: bool = False
+    faults: tuple[Reason, ...] = ()
+    glossaries: Sequence[Glossary] = ()
+    evidence: Any = None
 
 
-class Detail(msgspec.Struct):
-    """What the adaptive model says beyond the score.
+class Lesson(msgspec.Struct):
+    """A post-edit. `changed` is set by any edit, even of case or spacing, which HTER does not count.
 
-    `cdf` is P(HTER <= edge) at `distribution.EDGES`. `p_bad` has a row for the words and one for the gaps.
-    `approved` says that an editor has delivered this very translation of this source.
+    `verdict` is what was decided about the segment at the time. The model fills in the fields after it.
     """
 
-    cdf: Array
-    interval: tuple[float, float]
-    p_bad: Array
-    tag_threshold: float
-    approved: bool
-
-
-class Estimate(msgspec.Struct):
-    """`learners` has the HTER that each of the model's learners gives, the model's own first."""
-
-    learners: list[float]
-    detail: Detail | None = None
+    edits: Edits
+    changed: bool
+    text: str = ""
+    shown: str | None = None
+    seconds: float | None = None
+    verdict: Verdict | None = None
+    trusted: bool = True  # if not, it may teach only what is its own editor's
+    weight: float = 1.0  # how many segments it stands for: an audited one stands for those that were accepted
+    doubted: list[int] = []  # the editors who now seem to confirm segments unread
+    targets: Array = NO_TOKENS  # what the word network should have said

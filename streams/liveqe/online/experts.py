@@ -11,7 +11,11 @@ from liveqe.online.learners.pa import PassiveAggressive
 
 NAMES = ("shared", "pa", "osvr", "mean")
 KEEP = 0.99  # the weight that an error keeps with each later post-edit
-SHARPNESS = 3.0
+SHARPNESS = 3.0  # how fast a learner loses its weight as its regret grows
+SETTLED, SAMPLED = (
+    100,
+    8,
+)  # after so many post-edits, PA and OSVR learn one in so many, which costs no accuracy
 PRIOR_PA, PRIOR_OSVR, PRIOR_MEAN = 0.2, 0.1, 0.002  # against the shared model's 1
 
 
@@ -51,6 +55,7 @@ class Experts(msgspec.Struct):
             KEEP * b + abs(osvr - hter) - error,
             KEEP * c + abs(mean - hter) - error,
         )
-        self.pa.learn_one(x, hter - shared)
-        self.osvr.learn_one(x, hter - shared)
+        if self.mean.count < SETTLED or self.mean.count % SAMPLED == 0:
+            self.pa.learn_one(x, hter - shared)
+            self.osvr.learn_one(x, hter - shared)
         self.mean.learn_one(x, hter)

@@ -18,15 +18,17 @@ from liveqe.compiled import Array
 from liveqe.labels.ter import compare
 from liveqe.logs.parallel import read_parallel
 from liveqe.logs.reading import Reading
+from liveqe.online import targets
 from liveqe.online.adaptive import Adaptive
-from liveqe.online.example import Example
-from liveqe.online.learners.scaler import scale
-from liveqe.online.memory.lexicon import word_targets
-from liveqe.online.networks import Networks, predict_words, train, untrained
+from liveqe.online.distribution import EDGE_NAMES, at_most
+from liveqe.online.example import Example, Lesson
+from liveqe.online.heads import sentence, words
+from liveqe.online.learners.network import Network
 from liveqe.simulation.variation import Platform, Sentence
 from liveqe.text.tokens import tokenize
 
-Sample = tuple[Array, Array, Array, Array, float]
+Sample = tuple[Array, Array, Array, float]
+Networks = dict[str, Network]
 ROUNDS = ((0.2, 2), (1.0, 4))  # the share of each stream's rows, and the epochs
 # Rows and variety of the streams made from each language pair. The short ones teach the cold start.
 STREAMS = [
@@ -40,16 +42,32 @@ STREAMS = [
 ]
 
 
+def untrained() -> Networks:
+    model = Adaptive()
+    return {
+        "words": Network.blank(model.word_signals, model.sentence_signals, words.HIDDEN, targets.NAMES, 1),
+        "sentence": Network.blank(sentence.SUMMARY, model.sentence_signals, sentence.HIDDEN, EDGE_NAMES, 2),
+    }
+
+
 def _gather(networks: Networks, platform: Platform) -> Iterator[Sample]:
-    model = Adaptive(deepcopy(networks))
+    own = deepcopy(networks)
+    model = Adaptive([words.Words(own["words"]), sentence.Sentence(own["sentence"])])
     model.limit(2**27)
     for source, mt, post_edit, reference, context in platform.rows():
         example = Example(tokenize(source, True), tokenize(mt, True), context, tokenize(reference, True))
-        edits = compare(example.mt, tokenize(post_edit, True))
-        _, words, sentence, quest, *_ = model.read(example).work
-        targets = word_targets(example.mt, edits.post_edit, edits.bad)
-        yield words, sentence, scale(model.moments, quest, False), targets, edits.hter
-        model.learn(example, edits)
+        evidence, edits = model.read(example), compare(example.mt, tokenize(post_edit, True))
+        model.learn(example, lesson := Lesson(edits, changed=mt != post_edit))
+        yield evidence.words, evidence.sentence, lesson.targets, edits.hter
+
+
+def _step(networks: Networks, sample: Sample, pace: float) -> None:
+    rows, whole, wanted, hter = sample
+    seen = networks["words"].forward(rows, whole)
+    summary = sentence.summarise(seen[0])
+    overall = networks["sentence"].forward(summary, whole)
+    networks["sentence"].learn(summary, whole, overall, at_most(hter), sentence.RATE * pace)
+    networks["words"].learn(rows, whole, seen, wanted, words.RATE * pace)
 
 
 def pretrain(corpora: list[list[Sentence]], seed: int = 0) -> Networks:
@@ -65,18 +83,8 @@ def pretrain(corpora: list[list[Sentence]], seed: int = 0) -> Networks:
         ]
         for epoch in range(epochs):
             rng.shuffle(samples)
-            for n, (words, sentence, quest, targets, hter) in enumerate(samples):
-                pace = 1.2 * (1 - (epoch + n / len(samples)) / epochs)
-                train(
-                    networks,
-                    words,
-                    sentence,
-                    quest,
-                    predict_words(networks, words, sentence),
-                    targets,
-                    hter,
-                    pace,
-                )
+            for n, sample in enumerate(samples):
+                _step(networks, sample, 1.2 * (1 - (epoch + n / len(samples)) / epochs))
     return networks
 
 

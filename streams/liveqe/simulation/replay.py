@@ -54,9 +54,7 @@ def play(
         for turn, segment in batch:
             while held and held[0][0] <= turn.rank:
                 settled.append(settle(heappop(held)[2]))
-            played = Played(
-                turn, engine.predict(segment, turn.base), engine.explain(())[0] if learners else ()
-            )
+            played = Played(turn, engine.predict(segment, turn.base), engine.explain() if learners else ())
             heappush(held, (turn.due, turn.rank, played))
         yield from settled
     while held:

@@ -18,7 +18,7 @@ from liveqe.trained.job import Job
 from liveqe.trained.measures import measures
 from liveqe.trained.samples import Labelled, Sample, Scores
 
-MODEL_VERSION = 2
+MODEL_VERSION = 3
 CARD = "model.json"
 _EXTRAS = {"torch": "train", "transformers": "train", "spacy": "syntax"}
 
@@ -44,7 +44,7 @@ def extras() -> Iterator[None]:
         if error.name not in _EXTRAS:
             raise
         raise InvalidInput(
-            f"this needs {error.name}: install liveqe with its `{_EXTRAS[error.name]}` extra"
+            f"this needs {error.name}: install liveqe[{_EXTRAS[error.name]}], as the manual says"
         ) from error
 
 

@@ -4,6 +4,9 @@ Layer 1 reads an item's features and the sequence's own. Layer 2 reads layer 1 a
 neighbours and averaged over the sequence. The outputs read layer 2, and the item's features directly.
 """
 
+from collections.abc import Sequence
+
+import msgspec
 import numpy as np
 
 from liveqe.compiled import Array, inner, kernel
@@ -12,6 +15,8 @@ Shape = tuple[int, int, int, int, int]  # features of an item and of the sequenc
 Pass = tuple[Array, Array, Array]  # the probabilities, and the two hidden layers
 ONE = np.float32(1)
 LIMIT = np.float32(15)  # of a logit
+NEWEST, FLOOR = np.float32(0.002), np.float32(0.01)  # of a gradient in the mean of their squares
+FIRST_SPREAD = 0.08
 LEAK = np.float32(0.15)  # with none, a third of the units die under steps of one sentence
 
 
@@ -60,7 +65,7 @@ def _accumulate(total: Array, part: Array, factor: np.float32) -> None:
 
 
 @kernel
-def forward(network: Array, shape: Shape, items: Array, whole: Array) -> Pass:
+def _forward(network: Array, shape: Shape, items: Array, whole: Array) -> Pass:
     from_item, from_whole, from_first, from_second = matrices(network[0], shape)
     count, size = len(items), shape[2]
     first, bias = _product(items, from_item), np.dot(whole, from_whole[:-1])
@@ -85,8 +90,8 @@ def _product(rows: Array, matrix: Array) -> Array:
 
 
 @kernel
-def _gradient(weights: Array, shape: Shape, items: Array, whole: Array, seen: Pass, targets: Array) -> Array:
-    p, window, second = seen
+def _gradient(network: Array, shape: Shape, items: Array, whole: Array, seen: Pass, targets: Array) -> Array:
+    (p, window, second), weights = seen, network[0]
     _, _, from_first, from_second = matrices(weights, shape)
     gradient = np.empty_like(weights)
     to_item, to_whole, to_first, to_second = matrices(gradient, shape)
@@ -119,26 +124,66 @@ def _gradient(weights: Array, shape: Shape, items: Array, whole: Array, seen: Pa
 
 
 @kernel
-def _step(weights: Array, squares: Array, gradient: Array, rate: float) -> None:
+def _step(network: Array, gradient: Array, rate: float) -> None:
     """RMSProp. The floor keeps a weight whose feature has been silent from leaping when it speaks."""
-    step, new, least = np.float32(rate), np.float32(0.002), np.float32(0.01)
+    weights, squares, step = network[0], network[1], np.float32(rate)
     for k in range(len(weights)):
-        squares[k] += new * (gradient[k] * gradient[k] + least - squares[k])
+        squares[k] += NEWEST * (gradient[k] * gradient[k] + FLOOR - squares[k])
         weights[k] -= step * gradient[k] / np.sqrt(squares[k])
 
 
-@kernel
-def learn(
-    network: Array, shape: Shape, items: Array, whole: Array, seen: Pass, targets: Array, rate: float
-) -> None:
-    """One step from the forward pass `seen`."""
-    _step(network[0], network[1], _gradient(network[0], shape, items, whole, seen, targets), rate)
+class Network(msgspec.Struct):
+    """Weights with the names of their inputs and outputs. Row 0 of `values` holds the weights, and row 1
+    their mean squared gradients.
 
+    >>> network = Network.blank(["length"], ["editor"], (4, 2), ["bad"], seed=0)
+    >>> wider = network.connected(["rarity", "length"], ["editor"])
+    >>> x, whole = np.array([[9, 2]], np.float32), np.ones(1, np.float32)
+    >>> np.allclose(wider.forward(x, whole)[0], network.forward(x[:, 1:], whole)[0])
+    True
+    """
 
-def new_network(shape: Shape, seed: int) -> Array:
-    """Row 0 holds the weights, and row 1 their mean squared gradients."""
-    network = np.ones((2, _sizes(shape)[-1]), np.float32)
-    network[0] = np.random.default_rng(seed).normal(0, 0.08, network.shape[1])
-    for matrix in matrices(network[0], shape)[:2]:
-        matrix[:, shape[2] :] = 0
-    return network
+    items: tuple[str, ...]
+    whole: tuple[str, ...]
+    hidden: tuple[int, int]
+    outputs: tuple[str, ...]
+    values: Array
+
+    @classmethod
+    def blank(
+        cls,
+        items: Sequence[str],
+        whole: Sequence[str],
+        hidden: tuple[int, int],
+        outputs: Sequence[str],
+        seed: int,
+    ) -> Network:
+        shape = len(items), len(whole), *hidden, len(outputs)
+        values = np.ones((2, _sizes(shape)[-1]), np.float32)
+        values[0] = np.random.default_rng(seed).normal(0, FIRST_SPREAD, values.shape[1])
+        for matrix in matrices(values[0], shape)[:2]:
+            matrix[:, hidden[0] :] = 0
+        return cls(tuple(items), tuple(whole), hidden, tuple(outputs), values)
+
+    @property
+    def shape(self) -> Shape:
+        return len(self.items), len(self.whole), *self.hidden, len(self.outputs)
+
+    def connected(self, items: Sequence[str], whole: Sequence[str]) -> Network:
+        """The network on other inputs. A new one starts with no effect, and one that is gone is dropped."""
+        if (self.items, self.whole) == (items, whole):
+            return self
+        rows = []
+        for values, neutral in zip(self.values, (0, 1), strict=True):
+            of_items, of_whole, *later = matrices(values, self.shape)
+            known = dict(zip(self.items + self.whole, [*of_items, *of_whole[:-1]], strict=True))
+            inputs = [known.get(name, np.full_like(of_whole[-1], neutral)) for name in (*items, *whole)]
+            rows.append(np.concatenate([*inputs, of_whole[-1], *later], axis=None))
+        return Network(tuple(items), tuple(whole), self.hidden, self.outputs, np.array(rows))
+
+    def forward(self, items: Array, whole: Array) -> Pass:
+        return _forward(self.values, self.shape, items, whole)
+
+    def learn(self, items: Array, whole: Array, seen: Pass, targets: Array, rate: float) -> None:
+        """One step from the forward pass `seen`."""
+        _step(self.values, _gradient(self.values, self.shape, items, whole, seen, targets), rate)

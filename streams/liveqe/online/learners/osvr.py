@@ -45,7 +45,7 @@ def _update(
     points, gram, factor, support, duals = arrays
     slot, count = seen % len(points), min(seen + 1, len(points))
     for k in range(len(x)):
-        if not abs(x[k] + y) < np.inf:  # reordering would fold `isfinite` away
+        if not abs(x[k] + y) < np.inf:
             raise ValueError("a feature or the label is not finite")
     for leaving in (True, False):
         if not leaving:

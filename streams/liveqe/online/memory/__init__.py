@@ -1,1 +1,1 @@
-"""What a shard remembers of its post-edits. Each part is read before it learns a row."""
+"""The structures that the blocks keep their counts and sentences in."""

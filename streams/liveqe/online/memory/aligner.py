@@ -13,6 +13,7 @@ from liveqe.text.scanner import STEM, WORD, mix
 BAND = 48
 LEVELS = (WORD, STEM)
 MIN_POSTERIOR = 0.04  # less is not stored
+NEW_KEYS = 8  # that a word is likely to add
 ONE = np.float32(1)
 UNALIGNED = np.float32(0.004)
 # The chance of going back one source word, staying, going on by one or by two, and of any other jump.
@@ -130,25 +131,31 @@ def _posterior(source: Array, target: Array, seen: Array, pairs: Array) -> Array
     return posterior
 
 
-@kernel
 def _align(table: Array, keys: Array, source: Array, target: Array) -> Alignment:
-    counts, words = read(table, keys).ravel(), len(source) + len(target)
+    counts, words = read(table, keys), len(source) + len(target)
     seen = counts[: 2 * words].reshape(2, words)
     pairs = counts[2 * words :].reshape(2, len(target), min(BAND, len(source)))
     return seen, pairs, _posterior(source, target, seen, pairs)
 
 
-@kernel
 def read_alignment(table: Array, source: Array, target: Array) -> Alignment:
     return _align(table, _keys(source, target), source, target)
 
 
 @kernel
-def learn_alignment(table: Array, source: Array, target: Array, weight: float) -> None:
+def _amounts(keys: Array, posterior: Array, weight: float) -> Array:
+    amounts, singles = np.empty((len(keys), 1), np.float32), len(keys) - 2 * posterior.size
+    for n in range(singles):
+        amounts[n, 0] = weight
+    for j in range(len(posterior)):
+        for k in range(posterior.shape[1]):
+            n, expected = singles + j * posterior.shape[1] + k, posterior[j, k]
+            amounts[n, 0] = amounts[n + posterior.size, 0] = weight * expected * (expected > MIN_POSTERIOR)
+    return amounts
+
+
+def learn_alignment(table: Array, source: Array, target: Array, weight: float) -> Array:
+    """Returns the table, which may have grown. A weight of -1 takes a pair back."""
     keys = _keys(source, target)
-    seen, _, posterior = _align(table, keys, source, target)
-    amounts, expected = np.full((len(keys), 1), weight, np.float32), posterior.ravel()
-    for n in range(len(expected)):
-        amount = weight * expected[n] if expected[n] > MIN_POSTERIOR else 0.0
-        amounts[seen.size + n, 0] = amounts[seen.size + len(expected) + n, 0] = amount
-    add(table, COUNTS, keys, amounts)
+    amounts = _amounts(keys, _align(table, keys, source, target)[2], weight)
+    return add(table, COUNTS, keys, amounts, NEW_KEYS * max(len(source), len(target)))

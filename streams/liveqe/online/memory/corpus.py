@@ -1,14 +1,15 @@
-"""A shard's sources and post-edits as a parallel corpus: two language models and a translation table."""
+"""Sources and their translations as a parallel corpus: two language models and a translation table."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
-from liveqe.compiled import Array, kernel
+from liveqe.compiled import Array
 from liveqe.online.memory.aligner import Alignment, learn_alignment, read_alignment
 from liveqe.online.memory.ngrams import learn_ngrams, read_ngrams
+from liveqe.online.memory.table import limited, new_table
 
-Evidence = tuple[
-    Array, Array, Alignment
-]  # `read_ngrams` of the source and of the target, and their alignment
+SHARES = (0.06, 0.06, 0.14)  # of a limit on memory, for each table: as much as the adaptive model gives them
+BATCH_BYTES = 2**30  # the limit for a corpus that is built in one go
 
 
 class Corpus(NamedTuple):
@@ -16,19 +17,26 @@ class Corpus(NamedTuple):
     targets: Array
     pairs: Array
 
+    @classmethod
+    def of(cls, pairs: Iterable[tuple[Array, Array]]) -> Corpus:
+        """Of the tokens of sources and their translations."""
+        corpus = cls(new_table(1), new_table(1), new_table(1)).limited(BATCH_BYTES)
+        for source, target in pairs:
+            corpus = corpus.with_pair(source, target)
+        return corpus
 
-@kernel
-def read_corpus(corpus: Corpus, source: Array, target: Array) -> Evidence:
-    return (
-        read_ngrams(corpus.sources, source),
-        read_ngrams(corpus.targets, target),
-        read_alignment(corpus.pairs, source, target),
-    )
+    def limited(self, max_bytes: int) -> Corpus:
+        return Corpus(*map(limited, self, (int(share * max_bytes) for share in SHARES), strict=True))
 
+    def read(self, source: Array, target: Array) -> tuple[Array, Array, Alignment]:
+        """`read_ngrams` of the source and of the target, and their alignment."""
+        alignment = read_alignment(self.pairs, source, target)
+        return read_ngrams(self.sources, source), read_ngrams(self.targets, target), alignment
 
-@kernel
-def learn_corpus(corpus: Corpus, source: Array, post_edit: Array, weight: float) -> None:
-    """A weight of -1 takes a sentence back."""
-    learn_alignment(corpus.pairs, source, post_edit, weight)
-    learn_ngrams(corpus.sources, source, weight)
-    learn_ngrams(corpus.targets, post_edit, weight)
+    def with_pair(self, source: Array, target: Array) -> Corpus:
+        """The tables learn in place, unless they must grow."""
+        return Corpus(
+            learn_ngrams(self.sources, source, 1.0),
+            learn_ngrams(self.targets, target, 1.0),
+            learn_alignment(self.pairs, source, target, 1.0),
+        )

@@ -2,26 +2,15 @@
 
 import numpy as np
 
-from liveqe.compiled import Array, inner, kernel
+from liveqe.compiled import Array, kernel
 from liveqe.online.memory.table import add, read
+from liveqe.online.signals import at
 from liveqe.text.scanner import WORD, mix
 
 ORDER = 3
-VOCABULARY, SENTENCE_LENGTH = 10_000, 20
+VOCABULARY, SENTENCE_LENGTH = 10_000, 20  # guesses, which only smooth the chance of a single word
+NEW_KEYS = 2  # that a word is likely to add
 COUNTS = np.ones(1, np.float32)  # what a table of plain counts keeps
-EDGE = 1  # the word before and after a sentence
-
-
-@inner
-def at(tokens: Array, i: int, column: int) -> int:
-    """A column of token i, which may lie outside the sentence."""
-    return tokens[i, column] if 0 <= i < len(tokens) else EDGE
-
-
-@inner
-def squash(count: float) -> float:
-    """A count on a scale from 0 to 1, roughly logarithmic between 1 and 1,000."""
-    return np.float32(1.0) - np.float32(1.0) / np.sqrt(np.sqrt(np.float32(1.0) + np.float32(count)))
 
 
 @kernel
@@ -36,10 +25,8 @@ def _keys(tokens: Array) -> Array:
 
 
 @kernel
-def read_ngrams(table: Array, tokens: Array) -> Array:
-    """Row i + 1 is about word i: the counts of the n-grams that end there, then its surprise."""
-    counts = read(table, _keys(tokens))
-    rows = np.zeros((len(tokens) + 2, ORDER + 1), np.float32)
+def _rows(counts: Array) -> Array:
+    rows = np.zeros((len(counts) // ORDER, ORDER + 1), np.float32)
     words = counts[0, 0] / 2 * SENTENCE_LENGTH  # each sentence has two edges
     for i in range(len(rows)):
         for n in range(ORDER):
@@ -54,7 +41,20 @@ def read_ngrams(table: Array, tokens: Array) -> Array:
     return rows
 
 
-@kernel
-def learn_ngrams(table: Array, tokens: Array, weight: float) -> None:
+def read_ngrams(table: Array, tokens: Array) -> Array:
+    """Row i + 1 is about word i: the counts of the n-grams that end there, then its surprise."""
+    return _rows(read(table, _keys(tokens)))
+
+
+def learn_ngrams(table: Array, tokens: Array, weight: float) -> Array:
+    """Returns the table, which may have grown. A weight of -1 takes a sentence back."""
     keys = _keys(tokens)
-    add(table, COUNTS, keys, np.full((len(keys), 1), weight, np.float32))
+    return add(table, COUNTS, keys, _amounts(keys, weight), NEW_KEYS * len(tokens))
+
+
+@kernel
+def _amounts(keys: Array, weight: float) -> Array:
+    amounts = np.empty((len(keys), 1), np.float32)
+    for k in range(len(keys)):
+        amounts[k, 0] = weight
+    return amounts

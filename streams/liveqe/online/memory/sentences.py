@@ -6,9 +6,8 @@ A record is a header, then the source's words, the MT's words, the MT's tags and
 import numpy as np
 
 from liveqe.compiled import Array, inner, kernel
-from liveqe.online.memory.habits import PAIR, SOURCE, USER
-from liveqe.online.memory.ngrams import at
-from liveqe.online.memory.table import add, read
+from liveqe.online.memory.contexts import PAIR, SOURCE, USER
+from liveqe.online.signals import at
 from liveqe.text.scanner import FORM, WORD, mix
 
 MARK, SOURCE_KEY, PAIR_KEY, OWNER, PREVIOUS, HTER, SOURCE_WORDS, MT_WORDS, EDITED_WORDS, HEADER = range(10)
@@ -17,7 +16,8 @@ HEAD, LIMIT, FIRST = range(3)  # the ring starts with where to write next, and h
 KEEP = np.array([1, 0, 0], np.float32)  # an entry of the index is a count and the last two places
 HTER_SCALE = 10_000
 NEIGHBOURS = 8
-CANDIDATES = 4
+HISTORY = 256  # the newest post-edits of one source that are searched for approvals and corrections
+CANDIDATES = 4  # other sources that are compared in full, of those that share the most rare words
 MIN_SIMILARITY = 0.3
 
 
@@ -41,7 +41,7 @@ def parts(ring: Array, place: int) -> tuple[Array, Array, Array, Array]:
 
 
 @kernel
-def _index_keys(source: Array, contexts: Array) -> Array:
+def index_keys(source: Array, contexts: Array) -> Array:
     """The whole source, then each word and each pair of words."""
     keys = np.empty(2 * len(source) + 1, np.int64)
     keys[0] = contexts[SOURCE]
@@ -63,9 +63,11 @@ def _similarity(known: Array, source: Array, other: Array) -> float:
 
 
 @kernel
-def nearest(index: Array, ring: Array, source: Array, contexts: Array) -> tuple[Array, Array]:
-    """The places of the records with a like source, and how alike. The same source comes first, with a 1."""
-    postings = read(index, _index_keys(source, contexts))
+def nearest(postings: Array, ring: Array, source: Array, contexts: Array) -> tuple[Array, Array]:
+    """The places of the records with a like source, and how alike. The same source comes first, with a 1.
+
+    `postings` is what the index has for `index_keys`.
+    """
     places, similarity = np.zeros(NEIGHBOURS, np.int64), np.zeros(NEIGHBOURS)
     count, place = 0, int(postings[0, 1])
     for _ in range(2 * NEIGHBOURS):
@@ -114,7 +116,7 @@ def nearest(index: Array, ring: Array, source: Array, contexts: Array) -> tuple[
 
 @kernel
 def remember(
-    index: Array,
+    postings: Array,
     ring: Array,
     contexts: Array,
     source: Array,
@@ -123,8 +125,8 @@ def remember(
     bad: Array,
     hter: float,
 ) -> None:
-    keys, size = _index_keys(source, contexts), record_size(len(source), len(mt), len(post_edit))
-    postings = read(index, keys)
+    """Writes a record, and turns `postings` into what the index must add."""
+    size = record_size(len(source), len(mt), len(post_edit))
     place = ring[HEAD] if ring[HEAD] + size <= len(ring) else FIRST
     record, ring[HEAD] = ring[place:], place + size
     record[MARK], record[PREVIOUS], record[HTER] = LIVE, postings[0, 1], hter * HTER_SCALE
@@ -141,7 +143,39 @@ def remember(
         edited[j] = short(post_edit[j, FORM])
     for i in range(len(postings)):
         postings[i, 0], postings[i, 1], postings[i, 2] = 1, place, postings[i, 1]
-    add(index, KEEP, keys, postings)
+
+
+@inner
+def _is_same(words: Array, tokens: Array) -> bool:
+    same = len(words) == len(tokens)
+    for j in range(len(words) if same else 0):
+        same &= words[j] == short(tokens[j, FORM])
+    return same
+
+
+@kernel
+def history(postings: Array, ring: Array, mt: Array, contexts: Array) -> tuple[bool, bool]:
+    """Whether editors have approved this translation of this source, and whether they have corrected it.
+
+    At most one holds. A correction wins if it is the newest word, or unless approvals are as many.
+    """
+    approvals = corrections = 0
+    place = int(postings[0, 1])
+    for _ in range(HISTORY):
+        if not (
+            0 < place < len(ring) and ring[place] < 0 and ring[place + SOURCE_KEY] == short(contexts[SOURCE])
+        ):
+            break
+        if ring[place] == LIVE and ring[place + OWNER]:
+            delivered = _is_same(parts(ring, place)[3], mt)
+            if ring[place + PAIR_KEY] == short(contexts[PAIR]) and (ring[place + HTER] or not delivered):
+                if not approvals:
+                    return False, True
+                corrections += 1
+            else:
+                approvals += delivered
+        place = ring[place + PREVIOUS]
+    return 0 < approvals >= corrections, corrections > approvals
 
 
 def erase(ring: Array, owner: int, pair: int | None = None) -> None:
@@ -161,21 +195,20 @@ def new_ring() -> Array:
     return np.array([FIRST, FIRST], np.int32)
 
 
-def fitted_ring(ring: Array, max_bytes: int, size: int) -> Array:
-    """The ring with a new limit, resized if it is over that or too full for a record of `size`."""
+def limited_ring(ring: Array, max_bytes: int) -> Array:
+    """The ring with a new limit, cut if it is over that."""
     ring[LIMIT] = limit = min(max_bytes // 4, 2**24)  # the index holds places as 32-bit floats
     if len(ring) > limit:
         ring = ring[:limit].copy()
         ring[np.flatnonzero(ring < 0)[-1:]] = 0  # the last record may have been cut
         ring[HEAD] = min(ring[HEAD], limit)
-    if is_full(ring, size):
-        ring = np.pad(ring, (0, min(limit, 3 * (int(ring[HEAD]) + size) // 2) - len(ring)))
     return ring
 
 
-@inner
-def is_full(ring: Array, size: int) -> bool:
-    return len(ring) < min(ring[LIMIT], ring[HEAD] + size)
+def with_room(ring: Array, size: int) -> Array:
+    """The ring, grown as far as its limit allows if it is too full for a record of `size`."""
+    limit, end = ring.item(LIMIT), ring.item(HEAD) + size
+    return np.pad(ring, (0, min(limit, 3 * end // 2) - len(ring))) if len(ring) < min(limit, end) else ring
 
 
 @inner

@@ -21,6 +21,7 @@ KEYS, COUNTS = range(2)
 FILLED, LIMIT = range(2)
 SMALL = 2**13  # a table of no more buckets fits the cache, so it can be kept fuller and grow in small steps
 MAX_LOAD, SMALL_MAX_LOAD = 0.7, 0.92
+GROWTH, SMALL_GROWTH = 2, 1.15
 REACH = 8  # the buckets that a key of a small table may lie in
 MAPPED_BYTES = range(2**14, 2**22)  # numpy maps larger arrays itself
 AGEING = 0.97  # at the limit, an eviction fades the rest of its bucket, so that the past can be displaced
@@ -45,7 +46,7 @@ def _prefetch(typing: Any, address: Any) -> Any:
 def new_table(columns: int, buckets: int = 32) -> Array:
     """
     >>> table = new_table(2)
-    >>> add(table, np.array([1, 0.5], np.float32), np.array([7, 7]), np.ones((2, 2), np.float32))
+    >>> table = add(table, np.array([1, 0.5], np.float32), np.array([7, 7]), np.ones((2, 2), np.float32), 1)
     >>> read(table, np.array([7, 8])).tolist()
     [[2.0, 1.5], [0.0, 0.0]]
     """
@@ -57,25 +58,31 @@ def new_table(columns: int, buckets: int = 32) -> Array:
     return table
 
 
-def fitted(table: Array, max_bytes: int, keys: int) -> Array:
-    """The table with a new limit, resized if it is over that or too full for `keys` more."""
-    limit, buckets = max_bytes // table.strides[0] - 1, len(table) - 1
-    table.view(np.int32)[-1, KEYS, LIMIT] = limit
-    if is_crowded(table, keys):
-        buckets = int((buckets + 2 * keys / BUCKET) * (2 if buckets > SMALL else 1.1))
-    if min(buckets, limit) == len(table) - 1:
-        return table
+def limited(table: Array, max_bytes: int) -> Array:
+    """The table with a new limit, shrunk if it is over that."""
+    limit = table.view(np.int32)[-1, KEYS, LIMIT] = max_bytes // table.strides[0] - 1
+    return _resized(table, limit) if len(table) - 1 > limit else table
+
+
+def add(table: Array, keep: Array, keys: Array, amounts: Array, new: int) -> Array:
+    """Multiplies each key's row by `keep`, and adds to it. An amount whose count is 0 is skipped.
+
+    Returns the table, which is another if it had to grow to take about `new` more keys.
+    """
+    while not _add(table, keep, keys, amounts, new):
+        buckets = len(table) - 1
+        table = _resized(
+            table, int((buckets + 2 * new / BUCKET) * (GROWTH if buckets > SMALL else SMALL_GROWTH))
+        )
+    return table
+
+
+def _resized(table: Array, buckets: int) -> Array:
+    limit = int(table.view(np.int32)[-1, KEYS, LIMIT])
     resized = new_table(table.shape[1] - 1, min(buckets, limit))
     _move(table, resized)
     resized.view(np.int32)[-1, KEYS, LIMIT] = limit
     return resized
-
-
-@kernel
-def is_crowded(table: Array, keys: int) -> bool:
-    header, buckets = table.view(np.int32)[-1, KEYS], len(table) - 1
-    load = MAX_LOAD if buckets > SMALL else SMALL_MAX_LOAD
-    return buckets < header[LIMIT] and header[FILLED] + keys > load * BUCKET * buckets
 
 
 @inner
@@ -137,10 +144,12 @@ def read(table: Array, keys: Array) -> Array:
 
 
 @kernel
-def add(table: Array, keep: Array, keys: Array, amounts: Array) -> None:
-    """Multiplies each key's row by `keep`, and adds to it. An amount whose count is 0 is skipped."""
-    ids, filled = table.view(np.int32), 0
-    at_limit = ids[-1, KEYS, LIMIT] == len(table) - 1
+def _add(table: Array, keep: Array, keys: Array, amounts: Array, new: int) -> bool:
+    """Returns False, with nothing added, if the table should grow first."""
+    ids, filled, buckets = table.view(np.int32), 0, len(table) - 1
+    at_limit, load = ids[-1, KEYS, LIMIT] == buckets, MAX_LOAD if buckets > SMALL else SMALL_MAX_LOAD
+    if not at_limit and ids[-1, KEYS, FILLED] + new > load * BUCKET * buckets:
+        return False
     for i in range(len(keys)):
         if amounts[i, 0] == 0:
             continue
@@ -160,6 +169,7 @@ def add(table: Array, keep: Array, keys: Array, amounts: Array) -> None:
             table[bucket, k + 1, slot] = table[bucket, k + 1, slot] * (old * keep[k]) + amounts[i, k]
         table[bucket, COUNTS, slot] = max(table[bucket, COUNTS, slot], np.float32(0))
     ids[-1, KEYS, FILLED] += filled
+    return True
 
 
 @kernel

@@ -12,9 +12,8 @@ from liveqe.engine.names import shard_of
 from liveqe.errors import InvalidInput
 from liveqe.labels.ter import compare
 from liveqe.logs.reading import Place, Row
-from liveqe.online.memory.corpus import read_corpus
-from liveqe.online.memory.memory import corpus_of
-from liveqe.online.quest import FEATURES, quest_features
+from liveqe.online.blocks.quest import FEATURES, quest_features
+from liveqe.online.memory.corpus import Corpus
 from liveqe.text.tokens import tokenize
 
 MAX_STREAM_ROWS = 3_000  # an editor's later rows in a domain are left out
@@ -62,8 +61,8 @@ def _computed(rows: list[Row], texts: list[list[Array]]) -> list[Array]:
     features = {}
     for members in shards.values():
         for fold in range(FOLDS):
-            corpus = corpus_of((texts[n][0], texts[n][2]) for n, own in members if own != fold)
+            corpus = Corpus.of((texts[n][0], texts[n][2]) for n, own in members if own != fold)
             for n in (n for n, own in members if own == fold):
                 source, mt, _ = texts[n]
-                features[n] = quest_features(source, mt, read_corpus(corpus, source, mt))
+                features[n] = quest_features(source, mt, *corpus.read(source, mt))
     return [features[n] for n in range(len(rows))]

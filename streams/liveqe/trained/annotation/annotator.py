@@ -9,12 +9,12 @@ import numpy as np
 from safetensors.numpy import load_file, save_file
 
 from liveqe.compiled import Array, kernel
-from liveqe.online.memory.adequacy import adequacy
+from liveqe.online.blocks.adequacy import adequacy
+from liveqe.online.blocks.fluency import fluency
+from liveqe.online.blocks.surface import surface
 from liveqe.online.memory.aligner import band_start, learn_alignment
-from liveqe.online.memory.corpus import Corpus, read_corpus
-from liveqe.online.memory.memory import BATCH_BYTES, corpus_of, with_room
+from liveqe.online.memory.corpus import Corpus
 from liveqe.online.memory.ngrams import ORDER
-from liveqe.online.memory.signals import fluency, surface
 from liveqe.text.scanner import FORM, SUFFIX
 from liveqe.trained.annotation.syntax import parse
 from liveqe.trained.job import Job
@@ -60,10 +60,11 @@ class Annotator(NamedTuple):
 
     @classmethod
     def of(cls, rows: Sequence[Labelled], job: Job) -> Annotator:
-        corpus = corpus_of((row.source.tokens, (row.post_edit or row.mt).tokens) for row in rows)
+        corpus = Corpus.of((row.source.tokens, (row.post_edit or row.mt).tokens) for row in rows)
         for row in rows:
-            corpus = with_room(corpus, BATCH_BYTES, max(len(row.source), len(row.mt)))
-            learn_alignment(corpus.pairs, row.source.tokens, row.mt.tokens, 1.0)
+            corpus = corpus._replace(
+                pairs=learn_alignment(corpus.pairs, row.source.tokens, row.mt.tokens, 1.0)
+            )
         return cls(corpus, (job.options.source_spacy, job.options.target_spacy))
 
 
@@ -91,17 +92,15 @@ def _rows(tokens: Array, syntax: Array, counts: Array) -> Array:
     return rows
 
 
-@kernel
 def _annotate(
     corpus: Corpus, source: Array, mt: Array, source_syntax: Array, mt_syntax: Array
 ) -> tuple[Array, Array, Array]:
-    source_counts, mt_counts, alignment = read_corpus(corpus, source, mt)
+    source_counts, mt_counts, alignment = corpus.read(source, mt)
     rows, posterior = _rows(mt, mt_syntax, mt_counts), alignment[2]
     signals = np.hstack(
         (adequacy(source, mt, source_counts, alignment)[0], fluency(mt_counts), surface(source, mt))
     )
-    for j in range(len(mt) if len(source) else 0):
-        best = np.argmax(posterior[j])
+    for j, best in enumerate(posterior.argmax(1).tolist() if len(source) else ()):
         if posterior[j, best] >= MIN_POSTERIOR:
             rows[j, ALIGNED] = band_start(len(source), len(mt), j) + best
     return _rows(source, source_syntax, source_counts), rows, signals

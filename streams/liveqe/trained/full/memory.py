@@ -3,19 +3,22 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from safetensors.numpy import load_file, save_file
+import msgspec
+from safetensors.numpy import load_file
 
+from liveqe import codec
 from liveqe.compiled import Array
+from liveqe.engine.shard import Shard
+from liveqe.engine.stored.shard import dump_shard, load_shard
+from liveqe.engine.stored.shard_1_weights import TABLES, named_parts
 from liveqe.labels.ter import compare
-from liveqe.online.adaptive import Adaptive
+from liveqe.online.adaptive import PARTS, Adaptive
 from liveqe.online.distribution import quantile
-from liveqe.online.example import Context, Example
-from liveqe.online.memory.memory import Memory
-from liveqe.online.networks import Networks
+from liveqe.online.example import Context, Example, Lesson
 from liveqe.trained.samples import Labelled, Sample
 
 MAX_BYTES = 2**28
-FILE = "memory.safetensors"
+FILE, OLD_FILE = "memory.msgpack", "memory.safetensors"  # the latter up to format 2
 
 
 def _example(sample: Sample) -> Example:
@@ -27,18 +30,30 @@ def learn_memory(rows: Sequence[Labelled], folder: Path) -> None:
     model.limit(MAX_BYTES)
     for row in rows:
         if row.post_edit is not None:
-            model.learn(_example(row), compare(row.mt.tokens, row.post_edit.tokens))
-    save_file({**model.memory._asdict(), **model.networks._asdict(), "moments": model.moments}, folder / FILE)
+            edits = compare(row.mt.tokens, row.post_edit.tokens)
+            model.learn(_example(row), Lesson(edits, changed=edits.count > 0))
+    (folder / FILE).write_bytes(msgspec.msgpack.encode(dump_shard(Shard(None, "", "", model))))
+
+
+def _from_format_2(path: Path) -> Adaptive:
+    arrays = load_file(path)
+    fields = named_parts(
+        [arrays[name] for name in TABLES], (arrays["words"], arrays["sentence"]), arrays["moments"]
+    )
+    blank = {kind: msgspec.structs.asdict(kind()) for kind in PARTS if kind.name in fields}
+    return Adaptive(codec.decode(codec.encode(own | fields[kind.name]), kind) for kind, own in blank.items())
 
 
 class FrozenMemory:
     def __init__(self, folder: Path) -> None:
-        arrays = load_file(folder / FILE)
-        networks, memory = (kind._make(arrays[name] for name in kind._fields) for kind in (Networks, Memory))
-        self._model = Adaptive(networks, memory, arrays["moments"])  # type: ignore[arg-type]
+        if (folder / FILE).exists():
+            model = load_shard(msgspec.msgpack.decode((folder / FILE).read_bytes(), type=list[bytes])).model
+        else:
+            model = _from_format_2(folder / OLD_FILE)
+        assert isinstance(model, Adaptive)
+        self._model = model
 
     def read(self, sample: Sample) -> tuple[Array, float]:
         """The word network's four probabilities for each word and the end, and the median HTER."""
-        reading = self._model.read(_example(sample))
-        assert reading.estimate.detail
-        return reading.work[-1][0], quantile(reading.estimate.detail.cdf, 0.5)
+        evidence = self._model.read(_example(sample))
+        return evidence.p, quantile(evidence.cdf, 0.5)

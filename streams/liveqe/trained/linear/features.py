@@ -3,7 +3,7 @@
 import numpy as np
 
 from liveqe.compiled import Array, inner, kernel
-from liveqe.online.memory.ngrams import at
+from liveqe.online.signals import at
 from liveqe.text.scanner import mix
 from liveqe.trained.annotation.annotator import ALIGNED, ENDING, NGRAM_LEFT, NGRAM_RIGHT, SPELLING
 from liveqe.trained.annotation.syntax import HEAD, RELATION, TAG

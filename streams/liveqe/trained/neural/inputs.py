@@ -8,7 +8,7 @@ import torch
 
 from liveqe.compiled import Array
 from liveqe.labels.ter import BAD_GAP, BAD_WORD
-from liveqe.online.memory.lexicon import word_targets
+from liveqe.online.targets import word_targets
 from liveqe.trained.annotation.annotator import ALIGNED, FOLDS, Annotated
 from liveqe.trained.hardware import DEVICE, padded
 from liveqe.trained.job import Job

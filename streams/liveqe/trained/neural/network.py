@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import layer_norm
 
-from liveqe.online.memory.lexicon import TARGETS
+from liveqe.online.targets import TARGETS
 from liveqe.trained.annotation.annotator import SIGNALS
 from liveqe.trained.neural.rates import RATES
 

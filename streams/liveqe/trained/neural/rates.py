@@ -7,7 +7,7 @@ import numpy as np
 
 from liveqe.compiled import Array
 from liveqe.labels.ter import BAD_WORD
-from liveqe.online.memory.lexicon import LOST_WORD
+from liveqe.online.targets import LOST_WORD
 from liveqe.trained.annotation.annotator import Annotated
 from liveqe.trained.linear.features import JOINED, feature_keys
 from liveqe.trained.lookup import look_up

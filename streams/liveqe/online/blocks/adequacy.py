@@ -1,14 +1,57 @@
-"""Turns an alignment into features of each word: does it translate the source, and in the right place?"""
+"""Whether each word translates the source, and in the right place, by the shard's word aligner."""
 
+from functools import partial
+from typing import ClassVar
+
+import msgspec
 import numpy as np
 
 from liveqe.compiled import Array, inner, kernel
-from liveqe.online.memory.aligner import LEVELS, ONE, Alignment, band_start
-from liveqe.online.memory.ngrams import at, squash
-from liveqe.online.memory.signals import put
+from liveqe.online.evidence import NOTHING, Block, Evidence
+from liveqe.online.example import Lesson
+from liveqe.online.memory.aligner import LEVELS, ONE, Alignment, band_start, learn_alignment, read_alignment
+from liveqe.online.memory.table import limited, new_table
+from liveqe.online.signals import at, each, put, squash
 from liveqe.text.scanner import SHAPE, STEM, WORD
 
-PLACEMENT, PER_LEVEL = 12, 12
+_PLACEMENT = (
+    "copied posterior jump_before jump_after off_diagonal follows is_followed shares_source "
+    "source_pair_seen source_surprise source_covered same_shape"
+)
+_TRANSLATION = (
+    "best supported expected best_back mass_back seen "
+    "source_lost left_lost right_lost all_lost source_best source_seen"
+)
+PLACEMENT, PER_LEVEL = len(_PLACEMENT.split()), len(_TRANSLATION.split())
+
+
+class Adequacy(Block):
+    name: ClassVar = "adequacy"
+    share: ClassVar = 0.14
+    word_signals: ClassVar = (*each(_PLACEMENT), *each("word stem", _TRANSLATION))
+
+    pairs: Array = msgspec.field(default_factory=partial(new_table, 1))
+
+    def recall(self, evidence: Evidence) -> tuple[Array, Array]:
+        source, mt = evidence.example.source, evidence.example.mt
+        evidence.alignment = read_alignment(self.pairs, source, mt)
+        rows, evidence.aligned = adequacy(source, mt, evidence.source_ngrams, evidence.alignment)
+        return rows, NOTHING
+
+    def learn(self, evidence: Evidence, lesson: Lesson) -> None:
+        if lesson.trusted:
+            self.study(evidence.example.source, lesson.edits.post_edit, evidence.contexts)
+
+    def revise(self, evidence: Evidence, old: Lesson, new: Lesson) -> None:
+        if old.trusted:
+            self.pairs = learn_alignment(self.pairs, evidence.example.source, old.edits.post_edit, -1.0)
+            self.learn(evidence, new)
+
+    def study(self, source: Array, target: Array, contexts: Array) -> None:
+        self.pairs = learn_alignment(self.pairs, source, target, 1.0)
+
+    def limit(self, max_bytes: int) -> None:
+        self.pairs = limited(self.pairs, max_bytes)
 
 
 @inner
@@ -78,10 +121,17 @@ def _translation(
         put(rows[j], k, (np.sqrt(1.0 * likeliest[i]) - 0.5, 2.0 * squash(seen[i]) - 1 if i < words else 0.0))
 
 
-@kernel
 def adequacy(source: Array, mt: Array, source_ngrams: Array, alignment: Alignment) -> tuple[Array, Array]:
-    """The features, and the source word that each word is aligned to."""
-    posterior, words = alignment[2], len(source)
+    """The signals, and the source word that each word is aligned to."""
+    rows, aligned = _placement(source, mt, source_ngrams, alignment[2])
+    for level in range(len(LEVELS)):
+        _translation(rows, source, mt, alignment, aligned, level)
+    return rows, aligned
+
+
+@kernel
+def _placement(source: Array, mt: Array, source_ngrams: Array, posterior: Array) -> tuple[Array, Array]:
+    words = len(source)
     rows = np.zeros((len(mt) + 1, PLACEMENT + 2 * PER_LEVEL), np.float32)
     aligned = np.full(len(mt) + 1, words)
     covered = np.zeros(words + 1)
@@ -117,6 +167,4 @@ def adequacy(source: Array, mt: Array, source_ngrams: Array, alignment: Alignmen
         )
         k = put(rows[j], k, (2.0 * squash(source_ngrams[i + 1, 1]), source_ngrams[i + 1, -1] / 4.0 - 1.2))
         put(rows[j], k, (min(covered[i], 3.0) - 1, 1.0 * (at(source, i, SHAPE) == at(mt, j, SHAPE))))
-    for level in range(len(LEVELS)):
-        _translation(rows, source, mt, alignment, aligned, level)
     return rows, aligned

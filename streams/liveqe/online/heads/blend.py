@@ -3,7 +3,7 @@
 The shared model never sees the base model, so it keeps all that it has learned when that is swapped.
 """
 
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 import msgspec
 import numpy as np
@@ -11,12 +11,14 @@ import numpy as np
 from liveqe.compiled import Array
 from liveqe.labels.ter import BAD_GAP, BAD_WORD, Edits
 from liveqe.online.distribution import EDGES, monotone
-from liveqe.online.example import BaseScores
+from liveqe.online.evidence import Evidence, Head
+from liveqe.online.example import BaseScores, Lesson
 
 PRIOR = 40.0  # the curvature of the first weights, which keeps early steps small
 KEEP = 0.999  # the weight that evidence keeps with each later post-edit
 EQUAL_AT = 1_500  # post-edits, around which the first weights shift from the base model to the shard's own
 SHARPNESS = 7.5  # of the distribution around the base model's HTER, on a square-root scale
+MAX_BLENDS = 4
 _ROOTS = np.sqrt(EDGES + 0.02)
 
 
@@ -82,7 +84,7 @@ class Blend(msgspec.Struct):
         spread = SHARPNESS * (_ROOTS - np.sqrt(base.hter))
         whole = inputs(_logit(cdf), spread, habit, EDGES == 0, 2 * _ROOTS - 1)
         return Blended(
-            blended.astype(p.dtype), monotone(self.sentence.predict(whole).astype(p.dtype)), (*x, whole)
+            blended.astype(p.dtype), monotone(self.sentence.predict(whole[None]).astype(p.dtype)), (*x, whole)
         )
 
     def learn(self, blended: Blended, edits: Edits) -> None:
@@ -90,3 +92,22 @@ class Blend(msgspec.Struct):
         self.words.learn(words, edits.bad[:-1, BAD_WORD])
         self.gaps.learn(gaps, edits.bad[:, BAD_GAP])
         self.sentence.learn(whole, edits.hter <= EDGES)
+
+
+class Blends(Head):
+    name: ClassVar = "blend"
+
+    blends: dict[str, Blend] = {}  # by base model, the last used last
+
+    def read(self, evidence: Evidence) -> None:
+        if base := evidence.example.base:
+            blend = self.blends.get(base.model) or Blend.after(evidence.learned, base)
+            blended = blend.predict(base, evidence.p, evidence.cdf, evidence.approved, evidence.habit)
+            evidence.notes[self.name], evidence.p_bad, evidence.cdf = (blend, blended), blended.p, blended.cdf
+
+    def learn(self, evidence: Evidence, lesson: Lesson) -> None:
+        if (base := evidence.example.base) and lesson.trusted:
+            blend, blended = evidence.notes[self.name]
+            blend.learn(blended, lesson.edits)
+            others = [item for item in self.blends.items() if item[0] != base.model]
+            self.blends = dict([*others, (base.model, blend)][-MAX_BLENDS:])

@@ -1,49 +1,37 @@
-"""Features of each word from the language model, and from its surface alone."""
+"""Signals that need no memory: each word's shape, place and repeats, and the lengths of the sentences."""
+
+from typing import ClassVar
 
 import numpy as np
 
-from liveqe.compiled import Array, inner, kernel
-from liveqe.online.memory.ngrams import at, squash
+from liveqe.compiled import Array, kernel
+from liveqe.online.evidence import NOTHING, Block, Evidence
+from liveqe.online.signals import at, each, put, squash
 from liveqe.text.scanner import FORM, LENGTH, MARKUP, SHAPE, WORD
 
 NEAR = 48  # how far to look for repeats
 
 
-@inner
-def put(row: Array, start: int, values: tuple[float, ...]) -> int:
-    """Writes features into a row, and returns where the next ones go."""
-    for k in range(len(values)):
-        row[start + k] = values[k]
-    return start + len(values)
+class Surface(Block):
+    name: ClassVar = "surface"
+    word_signals: ClassVar = (
+        *each("shape", "lowercase capitalised capitals number mixed punctuation markup"),
+        *each("word", "earlier later pair_repeated length"),
+        *each("place", "first last end share"),
+        *each("sentence", "words word_ratio letter_ratio repeats"),
+    )
+
+    def recall(self, evidence: Evidence) -> tuple[Array, Array]:
+        return surface(evidence.example.source, evidence.example.mt), NOTHING
 
 
-@kernel
-def fluency(counts: Array) -> Array:
-    """From `read_ngrams`: the counts of the n-grams that hold the word, and the surprise at and after it."""
-    order, words = counts.shape[1] - 1, len(counts) - 2
-    rows = np.zeros((words + 1, order * (order + 1) // 2 + 4), np.float32)
-    for j in range(words + 1):
-        k = 0
-        for n in range(order):
-            for ahead in range(n + 1):
-                rows[j, k] = 2 * squash(counts[min(j + 1 + ahead, words + 1), n]) - 0.5
-                k += 1
-        for ahead in range(2):
-            i = min(j + 1 + ahead, words + 1)
-            expected = counts[i - 1, 0] * counts[i, 0] / (counts[0, 0] + 1)
-            put(
-                rows[j],
-                k + 2 * ahead,
-                (counts[i, order] / 4.0 - 1.2, 2.0 * squash(expected / (1 + 30 * counts[i, 1]))),
-            )
-    return rows
+COLUMNS = len(Surface.word_signals)
 
 
 @kernel
 def surface(source: Array, mt: Array) -> Array:
-    """Features that need no memory: shape, place, repeats, and the lengths of the sentences."""
     words = len(mt)
-    rows = np.zeros((words + 1, MARKUP + 13), np.float32)
+    rows = np.zeros((words + 1, COLUMNS), np.float32)
     letters = source_letters = repeated = 1.0
     for i in range(len(source)):
         source_letters += source[i, LENGTH]

@@ -1,10 +1,17 @@
 """The 17 baseline features of QuEst (Specia et al. 2013), from the shard's own corpus."""
 
+from functools import partial
+from typing import ClassVar
+
+import msgspec
 import numpy as np
 
 from liveqe.compiled import Array, kernel
-from liveqe.online.memory.aligner import band_start
-from liveqe.online.memory.corpus import Evidence
+from liveqe.online.evidence import NOTHING, Block, Evidence
+from liveqe.online.example import Lesson
+from liveqe.online.learners.scaler import new_moments, scale
+from liveqe.online.memory.aligner import Alignment, band_start
+from liveqe.online.signals import each
 from liveqe.text.scanner import LENGTH, PUNCTUATION, SHAPE, WORD
 
 FEATURES = 17
@@ -14,12 +21,38 @@ FEATURES = 17
     SOURCE_PUNCTUATION, TARGET_PUNCTUATION,
 ) = range(FEATURES)  # fmt: skip
 FREQUENT_ABOVE = 3
+SCALE = 0.3  # of the z-scores, which brings them to the size of the other signals
+
+
+class Quest(Block):
+    name: ClassVar = "quest"
+    sentence_signals: ClassVar = (
+        *each("source_tokens target_tokens source_token_length source_surprise target_surprise"),
+        *each("target_occurrences translations rare_word_translations"),
+        *each("rare frequent", "words pairs triples"),
+        *each("seen source_punctuation target_punctuation"),
+    )
+
+    moments: Array = msgspec.field(default_factory=partial(new_moments, FEATURES))
+
+    def recall(self, evidence: Evidence) -> tuple[Array, Array]:
+        example, ngrams = evidence.example, (evidence.source_ngrams, evidence.mt_ngrams)
+        x = evidence.notes[self.name] = quest_features(
+            example.source, example.mt, *ngrams, evidence.alignment
+        )
+        return NOTHING, SCALE * scale(self.moments, x, False)
+
+    def learn(self, evidence: Evidence, lesson: Lesson) -> None:
+        if lesson.trusted:
+            scale(self.moments, evidence.notes[self.name], True)
 
 
 @kernel
-def quest_features(source: Array, mt: Array, evidence: Evidence) -> Array:
+def quest_features(
+    source: Array, mt: Array, source_counts: Array, mt_counts: Array, alignment: Alignment
+) -> Array:
     """Fixed counts stand in for QuEst's frequency quartiles, which a growing corpus would keep moving."""
-    source_counts, mt_counts, (seen_words, pairs, _) = evidence
+    seen_words, pairs, _ = alignment
     x = np.zeros(FEATURES)
     x[SOURCE_TOKENS], x[TARGET_TOKENS] = len(source), len(mt)
     likeliest = np.zeros(len(source))

@@ -1,0 +1,99 @@
+"""What the blocks recall about a segment and what the heads make of it, and the base classes of both."""
+
+from typing import Any, ClassVar
+
+import msgspec
+import numpy as np
+
+from liveqe.compiled import Array
+from liveqe.events import Prediction
+from liveqe.online.decisions import Verdict
+from liveqe.online.example import Example, Lesson
+from liveqe.settings import Policy
+
+NOTHING = np.empty(0, np.float32)
+DIGITS = 4  # of a published score
+
+
+class Evidence(msgspec.Struct):
+    """The work on one example, valid until the model next changes. Each field names who fills it in."""
+
+    example: Example
+    version: int
+    learned: int  # the shard's post-edits so far
+    editor: int  # what stands for the editor in the memory; 0 if there is none
+    doubted: bool  # whether they seem to confirm segments unread
+    contexts: Array  # `context_keys`: a row for the editor or, if they are unknown, for each stand-in
+    notes: dict[str, Any] = {}  # by a part's name: what it leaves for its own later use
+
+    source_ngrams: Array = NOTHING  # fluency: see `read_ngrams`
+    mt_ngrams: Array = NOTHING
+    alignment: Any = None  # adequacy: an `Alignment`
+    aligned: Array = NOTHING  # adequacy: each MT word's source word
+    neighbours: Any = None  # neighbours: the ring, the places of like sentences in it, and how alike they are
+    approved: bool = False  # neighbours: editors have delivered this very translation of this source
+    corrected: bool = False  # neighbours: they have changed it
+    habit: float = 0.0  # habits: how much more than the others this editor changes
+    engine_seen: float = 0.0  # habits: about how many of the recent post-edits were of this engine
+
+    words: Array = NOTHING  # all blocks' word signals: a row for each MT word, and one for the end
+    sentence: Array = NOTHING  # all blocks' sentence signals
+
+    p: Array = NOTHING  # words: the word network's probabilities, a column for each of `TARGETS`
+    p_bad: Array = NOTHING  # words, then blend: those to publish, with a column for words and one for gaps
+    cdf: Array = NOTHING  # sentence, then blend: P(HTER <= edge) at `distribution.EDGES`
+    learners: list[float] = []  # hter: each learner's HTER, the published one first
+    verdict: Verdict | None = None  # decision
+
+
+class Part(msgspec.Struct):
+    """A block or a head. Its fields are its state, which only `learn`, `revise`, `forget`, `study` and
+    `limit` may change. Raise `version` with any change to the fields, and add a migration.
+    """
+
+    name: ClassVar[str]
+    version: ClassVar[int] = 1
+    share: ClassVar[float] = 0.0  # of the shard's memory, against the other parts' shares
+
+    def learn(self, evidence: Evidence, lesson: Lesson) -> None:
+        """`evidence` was gathered before any part had learned the lesson."""
+
+    def revise(self, evidence: Evidence, old: Lesson, new: Lesson) -> None:
+        """Replaces a lesson, as far as that can be done."""
+
+    def forget(self, editor: int) -> None:
+        """Removes the editor's text, and all else that is theirs alone."""
+
+    def study(self, source: Array, target: Array, contexts: Array) -> None:
+        """Learns a plain pair from a translation memory."""
+
+    def limit(self, max_bytes: int) -> None:
+        """Keeps the state within a size. It is called before the part learns."""
+
+    def connect(self, word_signals: tuple[str, ...], sentence_signals: tuple[str, ...]) -> None:
+        """Fits what is stored or shipped to this release, and to its signals."""
+
+
+class Block(Part):
+    """One kind of evidence. It names its signals, which are the columns of what it recalls."""
+
+    word_signals: ClassVar[tuple[str, ...]] = ()
+    sentence_signals: ClassVar[tuple[str, ...]] = ()
+
+    def recall(self, evidence: Evidence) -> tuple[Array, Array]:
+        """The word signals and the sentence signals, or `NOTHING` for a kind that it lacks."""
+        raise NotImplementedError
+
+
+class Head(Part):
+    """One answer."""
+
+    def read(self, evidence: Evidence) -> None:
+        """The work that both answering and learning need."""
+
+    def answer(self, evidence: Evidence, policy: Policy, prediction: Prediction) -> None:
+        """Fills in its fields of the prediction. Any reason that it adds bars acceptance."""
+
+
+def rounded(score: float) -> float:
+    return round(score * 10**DIGITS) / 10**DIGITS

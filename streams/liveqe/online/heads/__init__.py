@@ -1,0 +1,1 @@
+"""The answers. Each head reads the evidence, and fills in its part of a prediction."""
