@@ -32,15 +32,6 @@ def delimited(rows, **dialect):
 
 
 @pytest.fixture
-def file(tmp_path):
-    def write(name, content):
-        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        return tmp_path / name
-
-    return write
-
-
-@pytest.fixture
 def clean():
     fields = (dict(zip(HEADER, cells, strict=True)) | {"seconds": float(cells[-1])} for cells in CELLS)
     return [Row(source_lang="en", target_lang="de", **each) for each in fields]

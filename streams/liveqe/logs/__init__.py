@@ -1,1 +1,1 @@
-"""Readers that stream files as events."""
+"""Users' files: readers that stream them as events, and writers that put predictions into them."""

@@ -12,9 +12,10 @@ _SUFFIXES: dict[Format, str] = {
     "jsonl": ".jsonl .ndjson",
     "delimited": ".csv .tsv .tab",
     "spreadsheet": ".xlsx .xlsm",
-    "cat": ".xlf .xliff .mxliff .sdlxliff .mqxliff .txlf .tmx",
+    "cat": ".xlf .xliff .mxliff .sdlxliff .mqxliff .txlf .tmx .po",
 }
 _FORMATS = {suffix: name for name, suffixes in _SUFFIXES.items() for suffix in suffixes.split()}
+_STATE = b"liveqe state "
 _IF_NAMED: dict[str, Format] = {".txt": "delimited", ".xml": "cat", ".xls": "spreadsheet"}
 
 
@@ -23,7 +24,7 @@ def files_in(path: Path) -> Iterator[tuple[Path, Format | None]]:
     if is_prefix(path):
         yield path, "parallel"
     elif not path.is_dir():
-        yield path, _FORMATS.get(_suffix(path)) or _IF_NAMED.get(_suffix(path), "jsonl")
+        yield path, _FORMATS.get(suffix_of(path)) or _IF_NAMED.get(suffix_of(path), "jsonl")
     else:
         for entry in sorted(path.iterdir(), key=_natural):
             if entry.name.startswith((".", "~$", "__MACOSX")) or (entry.is_symlink() and entry.is_dir()):
@@ -33,10 +34,18 @@ def files_in(path: Path) -> Iterator[tuple[Path, Format | None]]:
             elif entry.suffix == ".mt":
                 yield entry.with_suffix(""), "parallel"
             elif entry.suffix not in (*ENDINGS.values(), ".hter"):
-                yield entry, _FORMATS.get(_suffix(entry))
+                yield entry, _FORMATS.get(suffix_of(entry))
 
 
-def _suffix(path: Path) -> str:
+def is_state(path: Path) -> bool:
+    if not path.is_file():  # a pipe can be read only once
+        return False
+    with path.open("rb") as file:
+        return file.read(len(_STATE)) == _STATE
+
+
+def suffix_of(path: Path) -> str:
+    """In lower case, and without `.gz`."""
     return Path(path.name.lower().removesuffix(".gz")).suffix
 
 

@@ -1,9 +1,10 @@
 """Finds the field that each column holds."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from liveqe.errors import InvalidInput
+from liveqe.logs.reading import Reading
 
 # Without case, spaces and punctuation. Each field's own name fits too.
 _SPELLINGS = {
@@ -46,13 +47,19 @@ def _bare(header: str) -> str:
 def column_option(text: str) -> tuple[str, str]:
     """The field and the header in `FIELD=HEADER`."""
     field, _, header = (part.strip() for part in text.partition("="))
+    if header and _plain(field) in _TARGET:
+        return "target", header
     if not header or _plain(field) not in _FIELD_OF:
         raise InvalidInput(f"--column takes FIELD=HEADER, where FIELD is one of {', '.join(_SPELLINGS)}")
     return _FIELD_OF[_plain(field)], header
 
 
-def fields_in(headers: Sequence[str], columns: Mapping[str, str]) -> dict[str, list[int]]:
-    """The places of the columns that fit each field best. A `target` is the post-edit if there is an MT."""
+def fields_in(headers: Sequence[str], reading: Reading) -> dict[str, list[int]]:
+    """The places of the columns that fit each field best.
+
+    A `target` is the post-edit if there is an MT, or if this is a memory. Otherwise it is the MT.
+    """
+    columns = reading.columns
     named = {_plain(header) or header: field for field, header in columns.items()}
     found: dict[str, dict[int, list[int]]] = {}
     for place, header in enumerate(headers):
@@ -66,5 +73,7 @@ def fields_in(headers: Sequence[str], columns: Mapping[str, str]) -> dict[str, l
             found.setdefault(field, {}).setdefault(rank, []).append(place)
     best = {field: ranks[min(ranks)] for field, ranks in found.items()}
     if "target" in best:
-        best.setdefault("post_edit" if "mt" in best else "mt", best.pop("target"))
+        best.setdefault(
+            "post_edit" if "mt" in best or reading.purpose == "memory" else "mt", best.pop("target")
+        )
     return best

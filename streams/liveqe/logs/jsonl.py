@@ -17,7 +17,7 @@ _NAMES = ("segment_id", "user", "tenant", "document", "domain", "engine")
 def read_jsonl(path: Path, reading: Reading) -> Found:
     @lru_cache(maxsize=256)
     def renamed(keys: tuple[str, ...]) -> list[tuple[str, str]]:
-        found = ((field, keys[places[0]]) for field, places in fields_in(keys, reading.columns).items())
+        found = ((field, keys[places[0]]) for field, places in fields_in(keys, reading).items())
         return [(field, key) for field, key in found if key != field]
 
     for number, line in enumerate(read_lines(path, reading.encoding), 1):

@@ -5,10 +5,11 @@ import gzip
 import io
 import re
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from itertools import zip_longest
+from itertools import batched, zip_longest
 from pathlib import Path
+from typing import IO
 
 from liveqe.errors import InvalidInput
 
@@ -24,6 +25,16 @@ def opened(path: Path) -> Iterator[io.BufferedReader]:
             yield io.BufferedReader(file, HEAD_BYTES)
     except (OSError, EOFError, zlib.error) as error:
         raise InvalidInput(f"{path}: {getattr(error, 'strerror', None) or error}") from error
+
+
+@contextmanager
+def as_written(path: Path, encoding: str) -> Iterator[io.TextIOWrapper]:
+    """Text that gives the same bytes when it is encoded again: it keeps line ends and a byte-order mark."""
+    with opened(path) as raw:
+        codec = codecs.lookup(encoding).name.removesuffix("-sig")
+        if codec in ("utf-16", "utf-32"):
+            codec += "-be" if raw.peek(1)[:1] in b"\xfe\0" else "-le"
+        yield io.TextIOWrapper(raw, codec, newline="")
 
 
 def read_lines(path: Path, encoding: str = "utf-8") -> Iterator[str]:
@@ -57,6 +68,12 @@ def _is_utf8(head: bytes, codec: str) -> bool:
         text = codecs.getincrementaldecoder("utf-8")().decode(head)
         return "\0" not in text and not head.decode(codec, "replace").startswith(text)
     return False
+
+
+def write_text(file: IO[bytes], texts: Iterable[str], encoding: str, errors: str) -> None:
+    encode = codecs.getincrementalencoder(encoding)(errors).encode
+    for batch in batched(texts, 256, strict=False):
+        file.write(encode("".join(batch)))
 
 
 def read_together(*paths: Path, encoding: str = "utf-8") -> Iterator[tuple[str, ...]]:

@@ -3,9 +3,13 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
-from liveqe.events import Name, PostEdit
+import msgspec
+
+from liveqe.events import Name, PostEdit, RequiredName
+
+Purpose = Literal["learn", "score", "send", "memory"]
 
 
 @dataclass(frozen=True)
@@ -23,6 +27,7 @@ class Reading:
     memory_as_mt: bool = False
     tokenized: bool = False
     gold: bool = False  # whether to read the labels and features that parallel files have
+    purpose: Purpose = "learn"
 
 
 class Row(PostEdit, kw_only=True):
@@ -34,23 +39,37 @@ class Row(PostEdit, kw_only=True):
     gold_features: str | None = None
 
 
+class Pair(msgspec.Struct, kw_only=True):
+    """A source and its approved translation, from a translation memory."""
+
+    source_lang: RequiredName
+    target_lang: RequiredName
+    source: str
+    target: str
+    tenant: Name | None = None
+    domain: Name | None = None
+
+
 class Skipped(NamedTuple):
-    """A row that cannot be used. Only a faulty one has a `cause`."""
+    """A row that cannot be used. Only a faulty one has a `cause`, and only a locked one its `source`."""
 
     reason: str
     cause: str | None = None
+    source: str | None = None
 
 
 class Place(NamedTuple):
+    """`at` is a line's number, or what the format's writer needs to find the row again."""
+
     path: Path
-    line: int | str
+    at: Any
 
     def __str__(self) -> str:
-        return f"{self.path}, {f'line {self.line}' if isinstance(self.line, int) else self.line}"
+        return f"{self.path}, {f'line {self.at}' if isinstance(self.at, int) else self.at}"
 
 
 Fields = dict[str, Any]
-Found = Iterator[tuple[int | str, Fields | Skipped]]  # with the line, or a spreadsheet's sheet and row
+Found = Iterator[tuple[Any, Fields | Skipped]]  # with a Place's `at`
 
 
 def bad(cause: object) -> Skipped:

@@ -71,6 +71,13 @@ def language(tag: str) -> Language:
     return Language(code if plain else f"{code}-{script}", script, region)
 
 
+def language_or_none(tag: str | None) -> Language | None:
+    try:
+        return language(tag) if tag else None
+    except InvalidInput:
+        return None
+
+
 def _canonical(code: str) -> str:
     """The shorter code of the same language. Dari and Montenegrin, which CLDR makes regions, keep theirs."""
     alias = _NOT_AS_IN_CLDR.get(code) or get_global("language_aliases").get(code, code)

@@ -1,1 +1,1 @@
-"""The exports of CAT tools."""
+"""The bilingual files of CAT tools. Each format's module reads its units, and marks them."""

@@ -1,118 +1,146 @@
-"""The `trans-unit` of XLIFF 1.2, with what Phrase's MXLIFF and Trados' SDLXLIFF add to it."""
+"""The `trans-unit` of XLIFF 1.2. What Trados, Phrase and memoQ add to it is in their own modules."""
 
 from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from liveqe.events import Origin
-from liveqe.logs.cat.unit import Suggestion, Unit, names_machine, quality_of
-from liveqe.logs.cat.xml import LANG, Element, children, local, text_of
+from liveqe.logs.cat import candidate, memoq, phrase, trados
+from liveqe.logs.cat.unit import Suggestion, Unit, note_of, origin_of, quality_of
+from liveqe.logs.cat.xml import LANG, Element, children, local, text_of, untranslatable
+from liveqe.logs.marks import NAME, Mark, note_in, part_of
+from liveqe.logs.markup import Markup, Node, attributes, escaped, quoted
+from liveqe.text.languages import language_or_none
 
-_PHRASE = "{http://www.memsource.com/mxlf/2.0}"
-_DONE = {"translated", "signed-off", "final", "Translated", "ApprovedTranslation", "ApprovedSignOff"}
+_DONE = {"translated", "signed-off", "final"}
+_CORE = {"source", "seg-source", "target", "context-group", "count-group", "prop-group", "note", "alt-trans"}
 _NOTHING = [None]
+_CHOSEN = 1e6  # the quality of a proposal that the file says was accepted
 
 
-def units_in(element: Element, file: Element) -> Iterator[Unit]:
+def units_in(element: Element, number: int, file: dict[str, str], comments: dict[str, str]) -> Iterator[Unit]:
+    """`file` has the attributes of its `file`, and `comments` the notes at the top of an SDLXLIFF."""
     parts = children(element)
     source, target = parts.get("source", _NOTHING)[0], parts.get("target", _NOTHING)[0]
-    state, qualifier = (
-        (None, None) if target is None else (target.get("state"), target.get("state-qualifier"))
-    )
-    approved = element.get("approved")
+    own, about = dict(element.items()), {} if target is None else dict(target.items())
+    approved, state = own.get("approved"), about.get("state")
     unit = Unit(
         line=element.sourceline,
-        id=element.get("id", ""),
+        number=number,
+        id=own.get("id", ""),
         document=file.get("original"),
         source_lang=file.get("source-language"),
-        target_lang=file.get("target-language") or (None if target is None else target.get(LANG)),
+        target_lang=file.get("target-language") or about.get(LANG),
         source=text_of(source),
         target=text_of(target),
-        filled_from=_origin(qualifier),
-        locked=(element.get("translate") or element.getparent().get("translate")) == "no",
+        filled_from=origin_of(about.get("state-qualifier")),
+        locked=untranslatable(element),
+        state="approved" if approved == "yes" else state or "",
         confirmed=approved == "yes" or state in _DONE if approved or state else None,
     )
-    if element.get(f"{_PHRASE}confirmed") is not None:
-        _add_phrase(unit, element, parts)
+    notes = [each.text or "" for each in parts.get("note", ())]
+    if phrase.CONFIRMED in own:
+        notes += phrase.read(unit, own, parts)
+    elif memoq.STATUS in own:
+        notes += memoq.read(unit, own, parts)
     proposals = [
-        each for each in parts.get("alt-trans", ()) if each.get("alttranstype", "proposal") == "proposal"
+        (each.get("mid"), found) for each in parts.get("alt-trans", ()) for found in _proposed(each, unit)
     ]
     sources = _segments(parts.get("seg-source", _NOTHING)[0])
-    targets = _segments(target)
+    targets = _segments(target) if sources else {}
     if not sources or (unit.target and not targets):
-        unit.suggestions = _suggestions(proposals)
+        unit.suggestions += [found for _, found in proposals]
+        unit.note = note_in("\n".join(notes), unit.source) if notes else None
         yield unit
         return
-    trados = {each.get("id"): each for definitions in parts.get("seg-defs", ()) for each in definitions}
+    definitions = {each.get("id"): each for group in parts.get("seg-defs", ()) for each in group}
     only = len(sources) == 1
-    for mid, text in sources.items():
-        own = _suggestions(
-            [each for each in proposals if each.get("mid") == mid or (only and not each.get("mid"))]
+    for part, (mid, marker) in enumerate(sources.items(), not only):
+        segment = replace(
+            unit,
+            id=f"{unit.id}:{mid}",
+            mid=mid,
+            part=part,
+            lock_covers=len(sources),
+            source=text_of(marker),
+            target=text_of(next(iter(targets.values()), None) if only else targets.get(mid)),
+            suggestions=[found for name, found in proposals if name == mid or (only and not name)],
         )
-        translation = next(iter(targets.values()), "") if only else targets.get(mid, "")
-        segment = replace(unit, id=f"{unit.id}:{mid}", source=text, target=translation, suggestions=own)
-        if mid in trados:
-            _add_trados(segment, trados[mid])
+        segment.note = note_in("\n".join(notes), segment.source, part) if notes else None
+        if (definition := definitions.get(trados.id_of(mid))) is not None:
+            trados.read(segment, definition, marker, comments)
         yield segment
 
 
-def _origin(mark: str | None) -> Origin | None:
-    if not mark:
-        return None
-    return (
-        "mt"
-        if names_machine([mark])
-        else "tm"
-        if "tm" in mark or "match" in mark or "leveraged" in mark
-        else None
-    )
-
-
-def _segments(element: Element | None) -> dict[str, str]:
+def _segments(element: Element | None) -> dict[str, Element]:
     marks = () if element is None or not len(element) else element.iter("{*}mrk")
-    return {mark.get("mid"): text_of(mark) for mark in marks if mark.get("mtype") == "seg"}
+    return {mark.get("mid", ""): mark for mark in marks if mark.get("mtype") == "seg"}
 
 
-def _suggestions(proposals: list[Element]) -> list[Suggestion]:
-    found = []
-    for proposal in proposals:
-        for target in proposal:
-            if local(target.tag) == "target" and (text := text_of(target)):
-                origin, quality = proposal.get("origin"), proposal.get("match-quality")
-                marks = (
-                    origin,
-                    quality,
-                    proposal.get("extype"),
-                    proposal.get("tool-id"),
-                    target.get("state-qualifier"),
-                )
-                machine = names_machine(marks)
-                found.append(
-                    Suggestion(
-                        text, "mt" if machine else "tm", quality_of(quality), origin if machine else None
-                    )
-                )
-    return found
-
-
-def _add_phrase(unit: Unit, element: Element, parts: dict[str, list[Element]]) -> None:
-    unit.confirmed = element.get(f"{_PHRASE}confirmed") not in ("0", "false", "")
-    unit.locked |= element.get(f"{_PHRASE}locked") == "true"
-    unit.filled_from = _origin(element.get(f"{_PHRASE}trans-origin"))
-    unit.user = element.get(f"{_PHRASE}modified-by") or element.get(f"{_PHRASE}created-by")
-    unit.timestamp = quality_of(element.get(f"{_PHRASE}modified-at")) / 1_000 or None
-    for statistic in parts.get("editing-stats", [()])[0]:
-        if local(statistic.tag) == "editing-time":
-            unit.seconds = quality_of(statistic.text) / 1_000
-
-
-def _add_trados(unit: Unit, definition: Element) -> None:
-    unit.confirmed = definition.get("conf") in _DONE
-    unit.locked |= definition.get("locked") == "true"
-    unit.filled_from = (
-        "tm" if definition.get("origin") == "auto-propagated" else _origin(definition.get("origin"))
+def _proposed(proposal: Element, unit: Unit) -> Iterator[Suggestion]:
+    about, source = dict(proposal.items()), ""
+    kind, name, quality = (
+        about.get("alttranstype", "proposal"),
+        about.get("origin"),
+        about.get("match-quality"),
     )
-    unit.engine = definition.get("origin-system") if unit.filled_from == "mt" else None
-    for value in definition.iterchildren("{*}value"):
-        if value.get("key") == "last_modified_by":
-            unit.user = value.text
+    for child in proposal if kind in ("proposal", "accepted") and name != NAME else ():
+        if (tag := local(child.tag)) == "source":
+            source = text_of(child)
+        elif tag == "target" and (text := text_of(child)) and _fits(child.get(LANG), unit.target_lang):
+            labels = child.get("state-qualifier"), about.get("extype"), name, about.get("tool-id"), quality
+            origin = origin_of(*labels) or "tm"
+            rank = _CHOSEN if kind == "accepted" else quality_of(quality)
+            yield Suggestion(text, origin, rank, name if origin == "mt" else None, source)
+
+
+def _fits(tag: str | None, wanted: str | None) -> bool:
+    given, target = language_or_none(tag), language_or_none(wanted)
+    return not given or not target or given.name == target.name
+
+
+def mark(unit: Markup, marks: list[Mark], comments: trados.Comments | None = None) -> None:
+    """Puts a note and a candidate for each segment after the unit's own, in place of earlier ones."""
+    root = unit.element()
+    nodes, prefix, first = unit.children(root), root["prefix"], marks[0].at
+    core = [node for node in nodes if node["name"] in _CORE]
+    if NAME in unit.text:
+        _clear(unit, core, marks)
+    added, note = [], ""
+    commented = first.tool == "phrase" and not first.part and phrase.has_room(unit, nodes)
+    for each in marks:
+        if each.at.tool == "trados" and each.locked:
+            trados.lock(unit, nodes, each.at.mid)
+        if each.at.tool == "trados" and comments:
+            comments.attach(unit, nodes, each)
+        elif (note := escaped(note_of(each))) and not commented:
+            added.append(f'<{prefix}note from="{NAME}">{note}</{prefix}note>')
+        if (text := candidate.target(each, unit)) is not None:
+            mid = f" mid={quoted(each.at.mid)}" if each.at.mid else ""
+            added.append(
+                f'<{prefix}alt-trans origin="{NAME}" match-quality="{candidate.quality(each)}"{mid}>'
+                f"<{prefix}target>{text}</{prefix}target></{prefix}alt-trans>"
+            )
+    unit.insert(core[-1].end(), "".join(added))
+    if commented:
+        phrase.comment(unit, root, nodes, note)
+    elif first.tool == "memoq" and not first.part:
+        memoq.comment(unit, root, nodes, note, first.number)  # memoQ writes each comment as a note too
+    if marks[0].locked and first.tool != "trados":
+        {"phrase": phrase.lock, "memoq": memoq.lock}.get(first.tool, _lock)(unit, root)
+
+
+def _clear(unit: Markup, nodes: list[Node], marks: list[Mark]) -> None:
+    parts, mids = {each.at.part for each in marks}, {each.at.mid for each in marks}
+    for node in nodes:
+        if node["name"] == "note" and part_of(unit.content(node)) in parts:
+            unit.remove(node)
+        elif node["name"] == "alt-trans":
+            about = attributes(node)
+            if about.get("origin") == NAME and about.get("mid", "") in mids:
+                unit.remove(node)
+
+
+def _lock(unit: Markup, root: Node) -> None:
+    unit.set(root, "approved", "yes")
+    unit.set(root, "translate", "no")
+    unit.set(next(node for node in unit.children(root) if node["name"] == "target"), "state", "final")

@@ -1,53 +1,139 @@
 """The `unit` of XLIFF 2, with its translation candidates."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
-from liveqe.logs.cat.unit import Suggestion, Unit, quality_of
-from liveqe.logs.cat.xml import Element, children, text_of
+from liveqe.logs.cat import candidate
+from liveqe.logs.cat.unit import Suggestion, Unit, note_of, origin_of, quality_of
+from liveqe.logs.cat.xml import Element, children, local, text_of, untranslatable
+from liveqe.logs.marks import NAME, Mark, note_in, part_of
+from liveqe.logs.markup import Markup, Node, attributes, escaped, quoted
 
+_MATCHES = "urn:oasis:names:tc:xliff:matches:2.0"
+_ACCEPTED = f"{NAME}:accepted"
 _NOTHING = [None]
 
 
-def units_in(element: Element, file: Element) -> Iterator[Unit]:
-    parts, root = children(element), file.getparent()
-    segments = parts.get("segment", [])
-    matches: dict[str, list[Suggestion]] = {}
-    for match in (match for module in parts.get("matches", ()) for match in module):
-        machine, text = match.get("type") == "mt", text_of(match.find("{*}target"))
-        quality = quality_of(
-            match.get("matchSuitability") or match.get("matchQuality") or match.get("similarity")
-        )
-        suggestion = Suggestion(
-            text, "mt" if machine else "tm", quality, match.get("origin") if machine else None
-        )
-        if match.get("reference") != "yes":
-            matches.setdefault(match.get("ref", "").rpartition("=")[2].lstrip("#"), []).append(suggestion)
-    for number, segment in enumerate(segments, 1):
-        own, state = children(segment), segment.get("state")
+def units_in(element: Element, number: int, file: dict[str, str]) -> Iterator[Unit]:
+    """`file` has the attributes of its `file` and of the root."""
+    parts, name, locked = children(element), element.get("id", ""), untranslatable(element)
+    segments, matches = parts.get("segment", []), _matches(parts.get("matches", []))
+    notes = "\n".join([note.text or "" for group in parts.get("notes", ()) for note in group])
+    for part, segment in enumerate(segments, len(segments) > 1):
+        own, state, mid = children(segment), segment.get("state"), segment.get("id", "")
         source, target = own.get("source", _NOTHING)[0], own.get("target", _NOTHING)[0]
-        names = [segment.get("id"), *_whole_marks(source), *_whole_marks(target)]
-        if len(segments) == 1 and element.get("id") not in names:
-            names.append(element.get("id"))
+        names = [mid, *_whole_marks(source), *_whole_marks(target)] if matches else []
+        if not part:
+            names += [f"u={name}", name] if name not in names else [f"u={name}"]
+        text = text_of(source)
         yield Unit(
             line=segment.sourceline,
-            id=element.get("id", "") + (f":{segment.get('id') or number}" if len(segments) > 1 else ""),
+            number=number,
+            part=part,
+            mid=mid,
+            id=f"{name}:{mid if mid and not mid.startswith(NAME) else part}" if part else name,
             document=file.get("original") or file.get("id"),
-            source_lang=root.get("srcLang"),
-            target_lang=root.get("trgLang"),
-            source=text_of(source),
+            source_lang=file.get("srcLang"),
+            target_lang=file.get("trgLang"),
+            source=text,
             target=text_of(target),
-            suggestions=[suggestion for name in names for suggestion in matches.get(name, ())],
-            locked=(element.get("translate") or element.getparent().get("translate")) == "no",
+            suggestions=[suggestion for each in names for suggestion in matches.get(each, ())],
+            locked=locked,
+            state=state or "",
             confirmed=state != "initial" if state else None,
+            note=note_in(notes, text, part) if notes else None,
         )
+
+
+def _matches(modules: list[Element]) -> dict[str, list[Suggestion]]:
+    """By the last step of their reference, as in `#s2`, `#t=m1`, `#/f=f1/u=u1/s2` or `#u=u1`."""
+    found: dict[str, list[Suggestion]] = {}
+    for match in (match for module in modules for match in module):
+        about, texts = dict(match.items()), {local(child.tag): child for child in match}
+        name, kind = about.get("origin"), about.get("type")
+        if about.get("reference") != "yes" and name != NAME:
+            machine = kind == "mt" or (kind in (None, "other") and origin_of(name) == "mt")
+            quality = about.get("matchSuitability") or about.get("matchQuality") or about.get("similarity")
+            step = about.get("ref", "").rpartition("#")[2].rpartition("/")[2].removeprefix("t=")
+            found.setdefault(step, []).append(
+                Suggestion(
+                    text_of(texts.get("target")),
+                    "mt" if machine else "tm",
+                    quality_of(quality),
+                    name if machine else None,
+                    text_of(texts.get("source")),
+                )
+            )
+    return found
 
 
 def _whole_marks(text: Element | None) -> list[str]:
-    """The ids of the marks around all of a text.
-
-    A match for a part of it is no translation of the segment.
-    """
+    """The ids of the marks around all of a text. A match for a part is no translation of the segment."""
     if text is None or not len(text):
         return []
     whole = text_of(text).strip()
-    return [mark.get("id") for mark in text.iter("{*}mrk") if text_of(mark).strip() == whole]
+    names = [mark.get("id") for mark in text.iter("{*}mrk") if text_of(mark).strip() == whole]
+    if not (text.text or "").strip() and not (text[-1].tail or "").strip():
+        first, last = text[0], text[-1]
+        if local(first.tag) == "sm" and local(last.tag) == "em" and first.get("id") == last.get("startRef"):
+            names.append(first.get("id"))
+    return names
+
+
+def mark(unit: Markup, marks: list[Mark], namespace: str) -> None:
+    """A candidate refers to its segment's id, so a segment that has none is given one."""
+    root = unit.element()
+    nodes, prefix = unit.children(root), root["prefix"]
+    segments = [node for node in nodes if node["name"] == "segment"]
+    named = {node["name"]: node for node in reversed(nodes)}
+    old, notes, matches, references = named.get("matches"), [], [], set()
+    mtc = old["prefix"] if old else "mtc:"
+    if old and not mtc:  # the module has taken the default namespace
+        prefix, declared = "x:", f' xmlns:x="{namespace}"'
+    else:
+        declared = ""
+    for each in marks:
+        segment, mid = segments[max(0, each.at.part - 1)], each.at.mid or f"{NAME}-{each.at.part}"
+        notes.append(
+            f'<{root["prefix"]}note category="{NAME}">{escaped(note_of(each))}</{root["prefix"]}note>'
+        )
+        references.add(f"#{mid}")
+        source, target = candidate.content(each.segment.source, unit), candidate.target(each, unit)
+        if source is not None and target is not None:
+            if not each.at.mid:
+                unit.set(segment, "id", mid)
+            matches.append(
+                f'<{mtc}match ref={quoted(f"#{mid}")} type="mt" origin="{NAME}" '
+                f'matchQuality="{candidate.quality(each)}"{declared}><{prefix}source>{source}</{prefix}source>'
+                f"<{prefix}target>{target}</{prefix}target></{mtc}match>"
+            )
+        if each.locked:
+            unit.set(segment, "state", "final")
+            unit.set(segment, "subState", _ACCEPTED)
+
+    def is_old_match(node: Node) -> bool:
+        return (about := attributes(node)).get("origin") == NAME and about.get("ref") in references
+
+    if old:
+        _renew(unit, old, is_old_match, "".join(matches))
+    elif matches:
+        unit.insert(
+            root.start("body"), f'<mtc:matches xmlns:mtc="{_MATCHES}">{"".join(matches)}</mtc:matches>'
+        )
+    if "notes" in named:
+        parts = {each.at.part for each in marks}
+        _renew(unit, named["notes"], lambda node: part_of(unit.content(node)) in parts, "".join(notes))
+    else:
+        place = next(
+            node.start() for node in nodes if node["name"] in ("originalData", "segment", "ignorable")
+        )
+        unit.insert(place, f"<{root['prefix']}notes>{''.join(notes)}</{root['prefix']}notes>")
+
+
+def _renew(unit: Markup, group: Node, is_old: Callable[[Node], bool], new: str) -> None:
+    nodes = unit.children(group) if NAME in unit.text else []
+    old = list(filter(is_old, nodes))
+    if old and len(old) == len(nodes) and not new:
+        return unit.remove(group)
+    for node in old:
+        unit.remove(node)
+    unit.append(group, new)

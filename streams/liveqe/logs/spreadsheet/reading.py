@@ -28,10 +28,10 @@ def read_spreadsheet(path: Path, reading: Reading) -> Found:
             raise InvalidInput(f"{path}, sheet {about.name!r} is damaged ({error})") from error
         if sheet.start and (start := header_in(cells_of(sheet), reading)) is not None:
             found = True
-            rows = ((f"sheet {about.name!r}, row {n}", cells) for n, cells in enumerate(cells_of(sheet), 1))
-            yield from read_table(path, islice(rows, start, None), reading)
+            rows = islice(enumerate(cells_of(sheet), 1), start, None)
+            yield from read_table(path, rows, reading, about.name, sheet.start[1])
     if not found:
-        raise no_header(path)
+        raise no_header(path, reading)
 
 
 def open_book(path: Path) -> CalamineWorkbook:
@@ -48,7 +48,8 @@ def open_book(path: Path) -> CalamineWorkbook:
 
 
 def cells_of(sheet: Any) -> Iterator[Cells]:
-    return ([cell if type(cell) is str else _text(cell) for cell in row] for row in sheet.iter_rows())
+    rows = sheet.iter_rows(preserve_errors=True)
+    return ([cell if type(cell) is str else _text(cell) for cell in row] for row in rows)
 
 
 def _text(cell: object) -> str:

@@ -1,0 +1,113 @@
+"""What is written into a job: a note for each segment, which is also read when the job comes back.
+
+    liveqe: light_edit, predicted HTER 0.25
+    Check: Akte
+    Suggested: Die Datei speichern
+    MT [8d1f3a]: "Die Akte speichern"
+
+Editors overwrite the MT, so the note's last line keeps it. The key there is a checksum of the source, since
+tools copy comments to other units, and split and join them.
+"""
+
+import re
+import zlib
+from typing import Any
+
+import msgspec
+
+from liveqe.events import Origin, Prediction, Segment
+from liveqe.logs.inline import plain
+
+NAME = "liveqe"
+ACCEPTED = "accepted and locked by liveqe"
+_STRING = r'"(?:[^"\\]|\\.)*+"'
+_NOTE = re.compile(
+    rf"""{NAME}(?:\ \((?P<part>\d+)\))?:\ (?:(?P<decision>\w+),\ )?(?P<locked>locked,\ )?
+        predicted\ HTER\ (?P<hter>\d\.\d+).*?
+        (?P<origin>MT|TM)\ \[(?P<key>[0-9a-f]{{6}})\ ?(?P<state>[^\]]*)\]:(?P<mt>(?:\s*{_STRING})+)""",
+    re.VERBOSE | re.DOTALL,
+)
+_quoted, _unquoted = msgspec.json.Encoder().encode, msgspec.json.Decoder(str).decode
+
+
+class Mark(msgspec.Struct, gc=False):
+    """A scored segment. `at` is where its reader found it."""
+
+    at: Any
+    segment: Segment
+    prediction: Prediction
+    locked: bool = False
+
+    def doubtful(self) -> list[tuple[int, int]]:
+        """The spans of the MT's doubtful words, with neighbours joined."""
+        spans: list[tuple[int, int]] = []
+        joins = False
+        for word in self.prediction.words or ():
+            if bad := word.tag == "BAD":
+                spans.append((spans.pop()[0] if joins else word.start, word.end))
+            joins = bad
+        return spans
+
+    def phrases(self) -> str:
+        mt = self.segment.mt
+        return " | ".join([mt[start:end] for start, end in self.doubtful()])
+
+    def note(self, part: int = 0, state: str = "", width: int | None = None) -> str:
+        """`part` tells apart the segments of one unit. `width` cuts the MT into short lines."""
+        prediction, mt = self.prediction, self.segment.mt
+        verdict = f"{prediction.decision}, {'locked, ' * self.locked}" if prediction.decision else ""
+        lines = [f"{NAME}{f' ({part})' if part else ''}: {verdict}predicted HTER {prediction.hter:.2f}"]
+        lines += [reason.message for reason in prediction.reasons if reason.kind != "audit"]
+        if phrases := self.phrases():
+            lines.append(f"Check: {phrases}")
+        if prediction.suggested is not None:
+            lines.append(f"Suggested: {prediction.suggested}")
+        if width and len(mt) > width:
+            kept = "".join(f"\n{_quoted(mt[n : n + width]).decode()}" for n in range(0, len(mt), width))
+        else:
+            kept = f" {_quoted(mt).decode()}"
+        label = "TM" if self.segment.origin == "tm" else "MT"
+        lines.append(f"{label} [{_key(self.segment.source)}{state and f' {state}'}]:{kept}")
+        return "\n".join(lines)
+
+
+class Note(msgspec.Struct):
+    """`state` is the unit's state when it was scored, if that already claimed a confirmation."""
+
+    mt: str
+    origin: Origin
+    hter: float
+    decision: str | None
+    locked: bool
+    state: str
+
+    def metadata(self) -> dict[str, Any]:
+        return {NAME: {"hter": self.hter, "decision": self.decision}}
+
+    def still_locks(self, target: str) -> bool:
+        return self.locked and target.split() == self.mt.split()
+
+
+def note_in(text: str, source: str, part: int = 0) -> Note | None:
+    """The note for this segment among a unit's comments."""
+    for found in _NOTE.finditer(text) if NAME in text else ():
+        if int(found["part"] or 0) == part and found["key"] == _key(source):
+            try:
+                mt = "".join(_unquoted(each.replace("\n", " ")) for each in re.findall(_STRING, found["mt"]))
+            except msgspec.DecodeError:
+                continue
+            origin: Origin = "tm" if found["origin"] == "TM" else "mt"
+            return Note(
+                mt, origin, float(found["hter"]), found["decision"], bool(found["locked"]), found["state"]
+            )
+    return None
+
+
+def part_of(note: str) -> int | None:
+    """The part that a note is for, or None if it is not liveqe's."""
+    found = re.match(rf"{NAME}(?: \((\d+)\))?: .{{0,30}}predicted HTER", note)
+    return found and int(found[1] or 0)
+
+
+def _key(source: str) -> str:
+    return f"{zlib.crc32(plain(source).encode()) >> 8:06x}"
