@@ -3,6 +3,7 @@
 import inspect
 import tomllib
 from collections.abc import Callable
+from contextvars import ContextVar
 from dataclasses import fields, is_dataclass
 from functools import wraps
 from pathlib import Path
@@ -13,6 +14,7 @@ import typer
 from liveqe.errors import InvalidInput
 
 _KEYS: set[str] = set()
+_CONTEXT = ContextVar[typer.Context]("context")
 _VARIABLES = {"data": "LIVEQE_DATA_DIR"}  # LIVEQE_DATA is where the tests find the public data
 
 
@@ -25,6 +27,12 @@ def _read_config(context: typer.Context, path: Path | None) -> None:
         context.default_map = {key.replace("-", "_"): value for key, value in table.items()}
         if unknown := context.default_map.keys() - _KEYS:
             raise InvalidInput(f"{path}: no such setting: {', '.join(sorted(unknown))}")
+
+
+def was_given(name: str, typed: bool = False) -> bool:
+    """Whether the user set an option of this command. `typed` leaves out variables and --config."""
+    source = _CONTEXT.get().get_parameter_source(name)
+    return source is not None and (source.name == "COMMANDLINE" if typed else source.name != "DEFAULT")
 
 
 def _parameter(name: str, kind: Any, default: Any, help: str, **options: Any) -> inspect.Parameter:
@@ -49,9 +57,11 @@ def command(function: Callable[..., None]) -> Callable[..., None]:
     if groups:
         help = "A TOML file of settings. Each is also a variable, such as LIVEQE_RISK."
         parameters.append(_parameter("config", Path | None, None, help, callback=_read_config, is_eager=True))
+    parameters.append(inspect.Parameter("context", inspect.Parameter.KEYWORD_ONLY, annotation=typer.Context))
 
     @wraps(function)
-    def run(config: object = None, **values: Any) -> None:
+    def run(context: typer.Context, config: object = None, **values: Any) -> None:
+        _CONTEXT.set(context)
         built = {
             name: group(**{f.name: values.pop(f.name) for f in fields(group)})
             for name, group in groups.items()

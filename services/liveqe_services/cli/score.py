@@ -1,20 +1,26 @@
 """`liveqe score`."""
 
 import sys
-from itertools import islice
+from collections import Counter
+from collections.abc import Iterator
+from itertools import batched
 from pathlib import Path
 from typing import Annotated
 
-import msgspec
 from typer import Option
 
+from liveqe.errors import InvalidInput
 from liveqe.events import Segment
-from liveqe_services.cli.settings import Base, EngineOptions, Input, Logs, Model, WarmUp
-from liveqe_services.cli.terminal import progress, writing
-lazy from liveqe.engine.engine import Engine
+from liveqe_services.cli.reports import Costs, reporting
+from liveqe_services.cli.scorers import Knowledge, Scorer
+from liveqe_services.cli.settings import Base, EngineOptions, Input, Logs, Model, Remote, WarmUp
+from liveqe_services.cli.terminal import check_writable, progress, writing
 lazy from liveqe.logs.log import Log
-lazy from liveqe.logs.reading import Row
-lazy from liveqe.simulation.replay import replay
+lazy from liveqe.logs.marks import Mark
+lazy from liveqe.logs.reading import Place, bad
+lazy from liveqe.logs.scored import Output, folder_outputs, jobs_in
+lazy from liveqe.pages.obstacles import Obstacles
+lazy from liveqe.quote.job import Job
 
 BATCH = 200
 
@@ -24,27 +30,97 @@ def score(
     options: EngineOptions,
     given: Input,
     base: Base,
+    remote: Remote,
+    costs: Costs,
+    state: Annotated[Path | None, Option(help="Score with what `replay --state` or an export saved.")] = None,
     out: Annotated[
-        Path, Option(help="Where the predictions go, as JSON Lines; - is the standard output.")
-    ] = Path("-"),
+        str,
+        Option(
+            metavar="PATH",
+            help="The job with its scores, in the format that the name's ending gives, or a folder. "
+            "- is JSON Lines on the standard output.",
+        ),
+    ] = "-",
+    lock_accepted: Annotated[
+        bool, Option("--lock-accepted", help="Lock the accepted units in --out.")
+    ] = False,
+    report: Annotated[
+        list[Path] | None, Option(help="Write the quote as a page (.html) or as data (.json).")
+    ] = None,
     model: Model = "adaptive",
     warm_up: WarmUp = None,
 ) -> None:
-    """Predict each segment of some files, and learn nothing from them."""
+    """Score a new job, mark it for the editors and quote it. Nothing is learned from it."""
 
-    engine, reading = Engine(options.settings(), model), given.reading(options.tokenized)
-    earlier, log = Log(warm_up or (), Row, reading), Log(files, Segment, reading)
-    with writing(out, [*files, *(warm_up or ())]) as lines:
-        assert lines
-        models, encoder = base.models(options.tokenized), msgspec.json.Encoder()
-        for _ in progress(replay(engine, (row for _, row in earlier)), "Warming up"):
-            pass
-        segments = (segment for _, segment in progress(log, "Scoring"))
-        while batch := list(islice(segments, BATCH)):
-            engine.analysis.prepare(batch)
-            lines.write(
-                encoder.encode_lines(
-                    map(engine.score, batch, models(batch) if models else [None] * BATCH, strict=False)
-                )
+    if (report or lock_accepted) and model != "adaptive":
+        raise InvalidInput("--report and --lock-accepted need the adaptive model")
+    knowledge = Knowledge(state, remote, warm_up or [], model, base, options, given)
+    rates, inputs = costs.rates(), [*files, *knowledge.paths()]
+    if folder := _folder(out, files):
+        outputs = folder_outputs(folder, files, given.reading(), lock_accepted)
+    else:
+        outputs = {Path(): Output(Path(out), jobs_in(files), given.reading(), lock_accepted)}
+        check_writable(Path(out), inputs)
+    with reporting(report, inputs) as publish:
+        scorer = knowledge.scorer()
+        run = Run(scorer, Job(rates, scorer.tokenized) if report else None)
+        log = Log(files, Segment, given.reading(scorer.tokenized), run.add_locked)
+        for path, rows in log.files() if folder else [(Path(), iter(log))]:
+            if output := outputs.get(path):
+                if folder:
+                    output.path.parent.mkdir(parents=True, exist_ok=True)
+                with writing(output.path, knowledge.paths()) as file:
+                    assert file
+                    output.write(progress(run.marks(rows, log), "Scoring"), file)
+                run.locks += output.locks
+        if run.job:
+            publish(run.job.quote(log.tally))
+    print(*scorer.remarks, log.tally, *run.summary(), sep="\n", file=sys.stderr)
+
+
+def _folder(out: str, files: list[Path]) -> Path | None:
+    path, several = Path(out), len(files) > 1 or files[0].is_dir()
+    is_new = several and out != "-" and not path.suffix and not path.exists()
+    return path if is_new or out.endswith(("/", "\\")) or path.is_dir() else None
+
+
+class Run:
+    """Scores rows, and keeps count for the quote and the summary."""
+
+    def __init__(self, scorer: Scorer, job: Job | None) -> None:
+        self.job, self.locks = job, Counter[bool]()
+        self._scorer, self._decisions, self._obstacles = scorer, Counter[str | None](), Obstacles()
+
+    def marks(self, rows: Iterator[tuple[Place, Segment]], log: Log[Segment]) -> Iterator[Mark]:
+        for batch in batched(rows, BATCH, strict=False):
+            answers = self._scorer.score([segment for _, segment in batch])
+            for (place, segment), answer in zip(batch, answers, strict=True):
+                if isinstance(answer, str):
+                    log.tally.read -= 1
+                    log.skip(place, bad(answer))
+                    continue
+                self._decisions[answer.decision] += 1
+                if not self._decisions["accept"]:
+                    self._obstacles.add(answer)
+                if self.job:
+                    self.job.add(str(place.path), segment, answer)
+                yield Mark(place.at, segment, answer)
+
+    def add_locked(self, place: Place, source: str) -> None:
+        if self.job:
+            self.job.add_locked(str(place.path), source)
+
+    def summary(self) -> Iterator[str]:
+        accepted, light, full = (self._decisions[name] for name in ("accept", "light_edit", "full_edit"))
+        if accepted or light or full:
+            yield f"Decisions: {accepted:,} accept, {light:,} light_edit, {full:,} full_edit."
+        if not accepted and (causes := self._obstacles.lines()):
+            yield "Nothing could be accepted, for these reasons:"
+            yield from (f"  {cause}" for cause in causes)
+        if self.locks[True]:
+            yield f"Locked {self.locks[True]:,} accepted segments."
+        if self.locks[False]:
+            yield (
+                f"Left {self.locks[False]:,} accepted segments open: their target is not the MT that was "
+                "scored, or the file cannot lock them alone."
             )
-    print(f"Warm-up: {earlier.tally}\n" * bool(warm_up) + str(log.tally), file=sys.stderr)

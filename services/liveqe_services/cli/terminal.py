@@ -16,6 +16,7 @@ lazy from rich.text import Text
 
 from liveqe.errors import InvalidInput
 lazy from liveqe.engine.scores import Stream
+lazy from liveqe.logs.files import files_in
 
 MAX_TABLE_ROWS = 200
 
@@ -44,21 +45,25 @@ def progress[Item](items: Iterable[Item], doing: str) -> Iterator[Item]:
             advance(1)
 
 
+def check_writable(path: Path, inputs: Iterable[Path]) -> None:
+    if path.is_file() and any(other.exists() and path.samefile(other) for other in _files_among(inputs)):
+        raise InvalidInput(f"{path} is an input, and would be overwritten")
+    if not path.parent.is_dir():
+        raise InvalidInput(f"{path} cannot be written: there is no folder {path.parent}")
+
+
 @contextmanager
 def writing(path: Path | None, inputs: Iterable[Path] = ()) -> Iterator[IO[bytes] | None]:
     """A file that takes the place of an older one only when it is complete."""
-    if path is None:
-        yield None
-    elif str(path) == "-":
-        yield sys.stdout.buffer
-    elif path.exists() and any(other.exists() and path.samefile(other) for other in inputs):
-        raise InvalidInput(f"{path} is an input, and would be overwritten")
-    elif path.exists() and (path.is_symlink() or not path.is_file()):
+    if path is None or str(path) == "-":
+        yield sys.stdout.buffer if path else None
+        return
+    check_writable(path, inputs)
+    if path.exists() and (not path.is_file() or str(path).startswith(("/dev/std", "/dev/fd/", "/proc/"))):
         with path.open("wb") as file:
             yield file
-    elif not path.parent.is_dir():
-        raise InvalidInput(f"{path} cannot be written: there is no folder {path.parent}")
     else:
+        path = path.resolve()  # a link keeps pointing at the file
         draft = path.with_name(f".{path.name}.{os.getpid()}.partial")
         try:
             with draft.open("wb") as file:
@@ -68,6 +73,11 @@ def writing(path: Path | None, inputs: Iterable[Path] = ()) -> Iterator[IO[bytes
             draft.replace(path)
         finally:
             draft.unlink(missing_ok=True)
+
+
+def _files_among(inputs: Iterable[Path]) -> Iterator[Path]:
+    for given in inputs:
+        yield from (path for path, format in files_in(given) if format)
 
 
 def print_table(

@@ -1,0 +1,121 @@
+"""Who scores a job: an engine in this process, or a running server."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+
+from liveqe.errors import InvalidInput
+from liveqe.events import Prediction, Segment
+from liveqe.settings import ModelName, Policy, Settings
+from liveqe_services.cli.options import was_given
+from liveqe_services.cli.settings import Base, EngineOptions, Input, Remote
+from liveqe_services.cli.terminal import progress
+lazy from liveqe.engine.engine import Engine
+lazy from liveqe.engine.exports import open_state
+lazy from liveqe.engine.names import shard_named, shard_of
+lazy from liveqe.logs.log import Log
+lazy from liveqe.logs.reading import Row
+lazy from liveqe.simulation.replay import replay
+lazy from liveqe_services.http.client import ApiClient
+
+REQUEST_BYTES = 2_000_000
+
+
+class Scorer(NamedTuple):
+    """In place of a segment's prediction, `score` may give the reason why it has none."""
+
+    score: Callable[[list[Segment]], Sequence[Prediction | str]]
+    tokenized: bool
+    remarks: list[str]
+
+
+def settings_over(stored: Settings, options: EngineOptions) -> Settings:
+    """A state's own settings, but for the options that the user gave."""
+    asked = options.settings()
+    policy = {name: getattr(asked.policy, name) for name in Policy.__struct_fields__ if was_given(name)}
+    names = {"tokenized": "tokenized", "keep_days": "keep_days", "shard_megabytes": "shard_megabytes"}
+    values = {
+        field: getattr(asked, field)
+        for name, field in (names | {"override": "overrides"}).items()
+        if was_given(name)
+    }
+    return msgspec.structs.replace(stored, policy=msgspec.structs.replace(stored.policy, **policy), **values)
+
+
+@dataclass
+class Knowledge:
+    """The options that say what a job is scored with."""
+
+    state: Path | None
+    remote: Remote
+    warm_up: list[Path]
+    model: ModelName
+    base: Base
+    options: EngineOptions
+    given: Input
+
+    def paths(self) -> list[Path]:
+        return [path for path in (self.state, self.given.before, *self.warm_up) if path]
+
+    def scorer(self) -> Scorer:
+        if self.state and was_given("url", typed=True):
+            raise InvalidInput("give --state or --url, not both")
+        if self.state and self.model != "adaptive":
+            raise InvalidInput("--state holds the adaptive model: leave out --model")
+        return self._server(self.remote.url) if self.remote.url and not self.state else self._engine()
+
+    def _server(self, url: str) -> Scorer:
+        own = ["warm_up", "model", "base_model", *(field.name for field in fields(self.options))]
+        if names := [name for name in own if name != "tokenized" and was_given(name, typed=True)]:
+            option = "--" + names[0].replace("_", "-")
+            raise InvalidInput(f"{option} has no effect with --url: the server scores with its own settings")
+        api = ApiClient(url, self.remote.api_token)
+
+        def score(segments: list[Segment]) -> list[Prediction | str]:
+            if len(segments) > 1 and len(msgspec.json.encode(segments)) > REQUEST_BYTES:
+                return score(segments[: len(segments) // 2]) + score(segments[len(segments) // 2 :])
+            return api.score(segments)
+
+        return Scorer(score, self.options.tokenized, [])
+
+    def _engine(self) -> Scorer:
+        if self.state:
+            engine = open_state(self.state, tenant=self.given.tenant, scoring=True)
+            engine.configure(settings_over(engine.settings, self.options))
+        else:
+            engine = Engine(self.options.settings(), self.model)
+        tokenized = engine.settings.tokenized
+        models, earlier = self.base.models(tokenized), Log(self.warm_up, Row, self.given.reading(tokenized))
+        for _ in progress(replay(engine, (row for _, row in earlier)), "Warming up") if self.warm_up else ():
+            pass
+
+        remarks, seen = [f"Warm-up: {earlier.tally}"] * bool(self.warm_up), set(engine.shards)
+        known = ", ".join(
+            sorted(_named(s.tenant, s.source_lang, s.target_lang) for s in engine.shards.values())[:10]
+        )
+
+        def score(segments: list[Segment]) -> list[Prediction]:
+            for segment in segments if self.state else ():
+                if (shard := shard_of(segment)) not in seen:
+                    seen.add(shard)
+                    remarks.append(
+                        f"{self.state} has nothing on {_named(*shard_named(segment))}. It holds: {known}."
+                    )
+            engine.analysis.prepare(segments)
+            return list(
+                map(
+                    engine.score,
+                    segments,
+                    models(segments) if models else [None] * len(segments),
+                    strict=True,
+                )
+            )
+
+        return Scorer(score, tokenized, remarks)
+
+
+def _named(tenant: str | None, source: str, target: str) -> str:
+    return f"{source}-{target}" + (f" of --tenant {tenant}" if tenant else "")
