@@ -47,6 +47,7 @@ class Reader:
                     or offset >= (await self.bounds())[1]
                     or await self._consumer.position(self._place) >= end > 0
                 ):
+                    self._consumer.pause(self._place)  # or it would fetch ahead, and poll at the end
                     return records
 
     async def scan(self) -> AsyncIterator[Any]:

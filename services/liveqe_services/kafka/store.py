@@ -39,7 +39,6 @@ class TopicStore:
         self._fetched: dict[int, Any] = {}
 
     async def put(self, name: str, data: bytes) -> int:
-        await self._reader.aclose()  # an idle reader would fetch each chunk as it is written
         return await self._writer.write("checkpoints", self._chunks, [(self._key(name), data)])
 
     async def get(self, name: str, hint: int) -> bytes | None:
