@@ -3,6 +3,7 @@
 import sys
 import time
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import Annotated
 
 import msgspec
@@ -14,6 +15,7 @@ from liveqe_services.cli.settings import Input, KafkaOptions, Logs, Remote, Text
 from liveqe_services.cli.terminal import progress, run
 from liveqe_services.kafka.cluster import Cluster
 from liveqe_services.kafka.configs import INPUTS
+from liveqe_services.kafka.noise import calm_log
 lazy from liveqe.logs.log import Log
 lazy from liveqe.logs.reading import Row
 lazy from liveqe_services.http.client import ApiClient
@@ -34,11 +36,12 @@ def send(
     given: Input,
     rate: Annotated[float | None, typer.Option(min=0.001, help="Rows a second, at most.")] = None,
 ) -> None:
-    """Send a log as live events: each segment, and then its post-edit."""
+    """Send a log as live events: each segment, and then its post-edit if it has one."""
 
     if bool(kafka.kafka) == bool(remote.url):
         raise InvalidInput("give --kafka or --url")
-    log, cluster = Log(logs, Row, given.reading(text.tokenized)), kafka.cluster()
+    calm_log()
+    log, cluster = Log(logs, Row, replace(given.reading(text.tokenized), purpose="send")), kafka.cluster()
     rows = progress(_paced(log, rate), "Sending")
     count = _to_kafka(rows, cluster) if cluster else _to_server(rows, remote, 1 if rate else BATCH_ROWS)
     print(log.tally, file=sys.stderr)
@@ -71,7 +74,8 @@ def _to_kafka(rows: Rows, cluster: Cluster) -> int:
         for place, row in rows:
             try:
                 client.send(row.segment())
-                client.send(_reply_to(row, prediction_id=None))
+                if row.reviewed:
+                    client.send(_reply_to(row, prediction_id=None))
             except InvalidInput as error:
                 raise error.at(place) from None
             count += 1

@@ -1,8 +1,9 @@
 """Writes records in batches, in order, and waits until all replicas have them."""
 
 import asyncio
-from collections.abc import AsyncIterator, Iterable, Mapping
+from collections.abc import AsyncIterator, Awaitable, Iterable, Mapping
 from contextlib import asynccontextmanager
+from typing import Any
 
 from aiokafka import AIOKafkaProducer
 
@@ -18,20 +19,28 @@ class Writer:
 
     async def write(self, name: str, partition: int, messages: Iterable[Message]) -> int:
         """Returns the offset at which the last batch starts. A batch is sent only after the one before it."""
-        batch, offset = self._producer.create_batch(), -1
-        for key, value in messages:
-            while batch.append(key=key, value=value, timestamp=None) is None:
-                offset, batch = await self._send(name, partition, batch), self._producer.create_batch()
-        return await self._send(name, partition, batch) if batch.record_count() else offset
+        with reaching(self._cluster, "Write"):
+            delivery = await self._start(name, partition, messages)
+            return (await delivery).offset if delivery else -1
 
     async def write_all(self, batches: Mapping[tuple[str, int], Iterable[Message]]) -> None:
         """To several partitions at once, each named by its topic and number."""
-        await asyncio.gather(*(self.write(*place, messages) for place, messages in batches.items()))
-
-    async def _send(self, name: str, partition: int, batch: object) -> int:
         with reaching(self._cluster, "Write"):
-            delivery = await self._producer.send_batch(batch, self._cluster.topic(name), partition=partition)
-            return (await delivery).offset
+            deliveries = [await self._start(*place, messages) for place, messages in batches.items()]
+            await asyncio.gather(*filter(None, deliveries))
+
+    async def _start(self, name: str, partition: int, messages: Iterable[Message]) -> Awaitable[Any] | None:
+        """The delivery of the last batch."""
+        batch, topic = self._producer.create_batch(), self._cluster.topic(name)
+        for key, value in messages:
+            while batch.append(key=key, value=value, timestamp=None) is None:
+                await (await self._producer.send_batch(batch, topic, partition=partition))
+                batch = self._producer.create_batch()
+        return (
+            await self._producer.send_batch(batch, topic, partition=partition)
+            if batch.record_count()
+            else None
+        )
 
 
 @asynccontextmanager
