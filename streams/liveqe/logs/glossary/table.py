@@ -76,7 +76,7 @@ def _sheets(path: Path) -> Iterator[tuple[str, CalamineSheet]]:
     book = open_book(path)
     try:
         for about in book.sheets_metadata:
-            sheet = book.get_sheet_by_name(about.name)
+            sheet = book.get_sheet_by_name(about.name, load_merged_cells=False)
             if about.visible == SheetVisibleEnum.Visible and sheet.start:
                 yield about.name, sheet
     except CalamineError as error:
