@@ -1,6 +1,5 @@
 """The tokeniser: raw text in, one row of offsets and hashes a token out."""
 
-import html
 import re
 import unicodedata
 from itertools import accumulate, pairwise
@@ -10,6 +9,7 @@ import numpy as np
 from liveqe.compiled import Array
 from liveqe.errors import InvalidInput
 from liveqe.text.characters import TABLE, register
+from liveqe.text.references import unescaped
 from liveqe.text.scanner import END, LENGTH, START, SUFFIX, WORD, scan
 
 MAX_TOKENS = 2_000
@@ -29,7 +29,6 @@ _MARKUP = re.compile(
     """,
     re.VERBOSE,
 )
-_REFERENCE = re.compile(r"&(?:[A-Za-z][A-Za-z0-9]{1,9}|#[0-9]{1,7}|#[xX][0-9A-Fa-f]{1,6});")
 _NO_SPANS = np.empty((0, 2), np.int64)
 
 
@@ -42,22 +41,12 @@ def tokenize(text: str, tokenized: bool = False) -> Array:
     """
     if len(text) > MAX_CHARACTERS:
         raise InvalidInput(f"{len(text):,} characters are over the limit of {MAX_CHARACTERS:,}")
-    if not tokenized and "&" in text and _REFERENCE.search(text):
-        return _tokenize_escaped(text)
-    return _tokenize(text, tokenized)
-
-
-def _tokenize_escaped(text: str) -> Array:
-    """`l&#39;outil` has the tokens of `l'outil`, and its own offsets."""
-    pieces, offsets, done = [], list[int](), 0
-    for match in _REFERENCE.finditer(text):
-        if len(character := html.unescape(match[0])) == 1:
-            pieces += [text[done : match.start()], character]
-            offsets += range(done, match.start() + 1)
-            done = match.end()
-    tokens = _tokenize("".join([*pieces, text[done:]]), False)
-    offsets += range(done, len(text) + 1)
-    tokens[:, START : END + 1] = np.array(offsets)[tokens[:, START : END + 1]]
+    if tokenized or "&" not in text:
+        return _tokenize(text, tokenized)
+    plain, offsets = unescaped(text)
+    tokens = _tokenize(plain, False)
+    if len(plain) < len(text):
+        tokens[:, START : END + 1] = np.array(offsets)[tokens[:, START : END + 1]]
     return tokens
 
 
