@@ -1,74 +1,131 @@
-"""Each reader's rate beside the engine's on the same rows, and a million rows with their report."""
+"""Each format's rates beside the engine's, large files, a job from a state, and a million rows' report."""
 
-import csv
 import subprocess
 import sys
 import tempfile
 import time
-from itertools import islice
+from itertools import cycle, islice
 from pathlib import Path
-from xml.sax.saxutils import escape
 
 import msgspec
-import openpyxl
+import xlsxwriter
 
 from benchmarks.common import LIVEQE, QT21, distinct, row, rows_of, table
 from liveqe.engine.engine import Engine
+from liveqe.events import Segment
 from liveqe.logs.log import Log
-from liveqe.logs.reading import Reading, Row
+from liveqe.logs.marks import Mark
+from liveqe.logs.reading import Pair, Reading, Row
+from liveqe.logs.scored import Output, jobs_in
 from liveqe.simulation.replay import replay
+from tests.logs.jobs import job
 from tests.support.events import write_log
 
-FIELDS = ("segment_id", "source", "mt", "post_edit", "user", "seconds")
-XLIFF_1 = (
-    '<xliff><file source-language="en" target-language="de"><body>{}</body></file></xliff>',
-    '<trans-unit id="{0}"><source>{1}</source><target state="final">{3}</target>'
-    '<alt-trans origin="MT"><target>{2}</target></alt-trans></trans-unit>',
-)
-XLIFF_2 = (
-    '<xliff srcLang="en" trgLang="de"><file>{}</file></xliff>',
-    '<unit id="{0}"><matches><match ref="#s" type="mt"><target>{2}</target></match></matches>'
-    '<segment id="s" state="final"><source>{1}</source><target>{3}</target></segment></unit>',
-)
-TMX = (
-    '<tmx><header srclang="en"/><body>{}</body></tmx>',
-    '<tu><tuv xml:lang="en"><seg>{1}</seg></tuv><tuv xml:lang="de"><seg>{2}</seg></tuv></tu>',
-)
+ROWS = 5_000
+LARGE_BYTES = 200_000_000
+FORMATS = {
+    "JSON Lines": "job.jsonl",
+    "CSV": "job.csv",
+    "xlsx": "job.xlsx",
+    "XLIFF 1.2": "job.xlf",
+    "XLIFF 2": "job.xliff",
+    "SDLXLIFF": "job.sdlxliff",
+    "MXLIFF": "job.mxliff",
+    "memoQ": "job.mqxliff",
+    "PO": "job.po",
+    "TMX": "job.tmx",
+}
+READING = Reading("en-de")
+PEAK = (
+    "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True, capture_output=True);"
+    "used = resource.getrusage(resource.RUSAGE_CHILDREN); print(used.ru_maxrss, used[0] + used[1])"
+)  # from a small process, since a child's peak starts at its parent's size
 
 
-def files(folder, rows):
-    """Each format's path, and its --before."""
-    cells, book = [FIELDS, *([getattr(r, name) for name in FIELDS] for r in rows)], openpyxl.Workbook(True)
-    with (folder / "a.csv").open("w", newline="") as file:
-        csv.writer(file).writerows(cells)
-    sheet = book.create_sheet()
-    for each in cells:
-        sheet.append(each)
-    book.save(folder / "a.xlsx")
-    for n, ending in enumerate(("src", "mt", "pe"), 1):
-        (folder / f"a.{ending}").write_text("\n".join(each[n] for each in cells[1:]))
-    for name, (whole, unit) in {"1.xlf": XLIFF_1, "2.xlf": XLIFF_2, "a.tmx": TMX}.items():
-        (folder / name).write_text(
-            whole.format("\n".join(unit.format(*map(escape, c[:4])) for c in cells[1:]))
-        )
-    write_log(folder / "a.jsonl", rows)
-    names = {"JSON Lines": "a.jsonl", "CSV": "a.csv", "xlsx": "a.xlsx", "Parallel": "a", "XLIFF 1.2": "1.xlf"}
-    found = {name: (folder / file, None) for name, file in (names | {"XLIFF 2": "2.xlf"}).items()}
-    return found | {"XLIFF and a TMX `--before`": (folder / "1.xlf", folder / "a.tmx")}
+def write_job(path, rows):
+    if path.suffix == ".jsonl":
+        return write_log(path, rows)
+    if path.suffix == ".xlsx":
+        with xlsxwriter.Workbook(path, {"strings_to_formulas": False, "strings_to_urls": False}) as book:
+            sheet = book.add_worksheet()
+            for number, cells in enumerate([("source", "mt"), *((r.source, r.mt) for r in rows)]):
+                sheet.write_row(number, 0, cells)
+    else:
+        path.write_bytes(job(path.name, [(r.source, r.mt) for r in rows]))
+    return path
 
 
-def rate(items):
+def mark(path, marks):
+    with (out := path.with_stem("scored")).open("wb") as file:
+        Output(out, jobs_in([path]), READING, False).write(iter(marks), file)
+
+
+def seconds(work, *arguments):
     started = time.process_time()
-    return sum(1 for _ in items) / (time.process_time() - started)
+    work(*arguments)
+    return time.process_time() - started
+
+
+def drain(items):
+    for _ in items:
+        pass
+
+
+def measure(*command):
+    """Peak MiB and CPU seconds."""
+    peak, spent = map(float, subprocess.check_output([sys.executable, "-c", PEAK, *command]).split())
+    return peak / 1024, spent
 
 
 def speed(folder):
+    rows, engine = rows_of(QT21[0])[: 2 * ROWS], Engine()
+    drain(replay(engine, rows[:ROWS]))
+    predictions, rows = [engine.score(each.segment()) for each in rows[ROWS:]], rows[ROWS:]
+    spent = seconds(drain, replay(engine, rows))
+    table(f"Times the engine's {ROWS / spent:,.0f} rows a second", "Reading", "Writing")
+
+    def ratio(work, *arguments):
+        return f"{spent / min(seconds(work, *arguments) for _ in range(3)):.1f}"
+
+    for name, file in FORMATS.items():
+        path = write_job(folder / file, rows)
+        log = Log([path], Segment, READING)
+        marks = [Mark(place.at, each, p) for (place, each), p in zip(log, predictions, strict=True)]
+        row(name, ratio(drain, log), ratio(mark, path, marks))
+    row("TMX as a memory", ratio(drain, Log([folder / "job.tmx"], Pair)), "")
+    both = Log([folder / "job.xlf"], Row, Reading(before=folder / "job.tmx"))
+    row("XLIFF 1.2 and a TMX as `--before`", ratio(drain, both), "")
+
+
+def mark_alone(path):
+    """Reads and writes a job, with one prediction for all its segments."""
+    prediction = Engine().score(rows_of(QT21[0])[0].segment())
+    mark(path, (Mark(place.at, each, prediction) for place, each in Log([path], Segment, READING)))
+
+
+def large(folder):
+    table("A file of 200 MB, read and written", "Segments", "Peak memory")
     rows = rows_of(QT21[0])
-    rate(replay(Engine(), rows[:100]))
-    engine, found = rate(replay(Engine(), rows)), files(folder, rows)
-    table("Times the engine's rate", *found)
-    logs = (Log([path], Row, Reading("en-de", before=before)) for path, before in found.values())
-    row(f"{engine:,.0f} rows a second", *(f"{max(rate(log), rate(log)) / engine:.1f}" for log in logs))
+    for name, file in FORMATS.items():
+        size = write_job(folder / file, rows).stat().st_size
+        size *= 5 if name == "xlsx" else 1  # it unpacks to about that
+        count = len(rows) * LARGE_BYTES // size
+        path = write_job(folder / file, islice(distinct(rows, 99) if name == "xlsx" else cycle(rows), count))
+        code = f"from benchmarks.readers import *; mark_alone(Path({str(path)!r}))"
+        row(name, f"{count:,}", f"{measure(sys.executable, '-c', code)[0]:,.0f} MiB")
+        for each in folder.iterdir():
+            each.unlink()
+
+
+def daily_job(folder):
+    rows = list(islice(distinct(rows_of(QT21[0]), 5), 102_000))
+    path, state = write_job(folder / "job.sdlxliff", rows[100_000:]), folder / "history.state"
+    measure(LIVEQE, "replay", write_log(folder / "history.jsonl", rows[:100_000]), "--state", state)
+    table("2,000 segments of SDLXLIFF, from a state of 100,000 rows", "CPU seconds", "Peak memory")
+    command = LIVEQE, "score", path, "--state", state, "--out", path.with_stem("scored")
+    for name, more in {"`--out`": (), "`--out` and `--report`": ("--report", folder / "quote.html")}.items():
+        peak, spent = min((measure(*command, *more) for _ in range(3)), key=lambda each: each[1])
+        row(name, f"{spent:.1f}", f"{peak:,.0f} MiB")
 
 
 def long_report(folder):
@@ -77,19 +134,12 @@ def long_report(folder):
         with (folder / "long.jsonl").open("wb") as file:
             rows = islice(distinct(rows_of(QT21[0]), 40), count)
             file.writelines(msgspec.json.encode(r) + b"\n" for r in rows)
-        measured = (
-            "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True, capture_output=True);"
-            "used = resource.getrusage(resource.RUSAGE_CHILDREN); print(used.ru_maxrss, used[0] + used[1])"
-        )  # from a small process, since a child's peak starts at its parent's size
-        command = LIVEQE, "replay", folder / "long.jsonl", "--report", folder / "report.html"
-        peak, seconds = map(
-            float, subprocess.check_output([sys.executable, "-c", measured, *command]).split()
-        )
-        row(f"{count:,} rows", f"{peak / 1024:,.0f} MiB", f"{count / seconds:,.0f}")
+        peak, spent = measure(LIVEQE, "replay", folder / "long.jsonl", "--report", folder / "report.html")
+        row(f"{count:,} rows", f"{peak:,.0f} MiB", f"{count / spent:,.0f}")
 
 
 if __name__ == "__main__":
-    for case in (speed, long_report):
+    for case in (speed, large, daily_job, long_report):
         if case.__name__ in (sys.argv[1:] or [case.__name__]):
             with tempfile.TemporaryDirectory() as scratch:
                 case(Path(scratch))
