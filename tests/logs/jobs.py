@@ -117,7 +117,12 @@ def job(name, texts=TEXTS):
             )
         ),
         "job.tmx": lambda: '<tmx><header srclang="en"/><body>{}</body></tmx>'.format(
-            "".join(_units('<tu><tuv xml:lang="en"><seg>{s}</seg></tuv><tuv xml:lang="de"><seg>{t}</seg></tuv></tu>', texts))
+            "".join(
+                _units(
+                    '<tu><tuv xml:lang="en"><seg>{s}</seg></tuv><tuv xml:lang="de"><seg>{t}</seg></tuv></tu>',
+                    texts,
+                )
+            )
         ),
         "job.csv": lambda: "\ufeffA title\r\n" + _table(texts, delimiter=";"),
         "job.tsv": lambda: _table(texts, delimiter="\t", lineterminator="\n"),

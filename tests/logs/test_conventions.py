@@ -183,6 +183,15 @@ def test_a_tmx_unit_gives_each_of_its_translations(file):
     ]
 
 
+def test_a_tmx_is_read_in_the_direction_that_is_asked_for(file):
+    path = file("a.tmx", tmx(("en", "File"), ("de-DE", "Datei")))
+    assert [read(path, Pair, pair=pair)[0][0].source for pair in (None, "de-en", "fr-en")] == [
+        "File",
+        "Datei",
+        "File",
+    ]
+
+
 def test_a_memory_holds_only_confirmed_translations(file):
     draft = unit('<target state="needs-review-translation">Akte</target>')
     file("memory/a.xlf", xliff(draft, unit(FINAL)))

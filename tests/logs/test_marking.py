@@ -143,7 +143,7 @@ def test_an_audited_segment_looks_like_any_other(file, name):
         return predicted(segment, (), flags=["audit"], reasons=[Reason("audit", "Drawn for an audit.")])
 
     def doubted(segment):
-        return predicted(segment, (), reasons=[])
+        return predicted(segment, (), reasons=[Reason("risk", "Too risky.")])
 
     one = contents(scored(file(name), f"1-{name}", True, audited))
     assert one == contents(scored(file(name), f"2-{name}", True, doubted))
@@ -191,6 +191,13 @@ def test_a_candidate_has_the_units_own_tags(file, mt, wrap, expected):
     assert f"<target>{expected or mt.replace('Akte', 'Datei')}</target>" in text
 
 
+def test_a_candidate_does_not_name_a_marker_that_the_schema_cannot_find(file):
+    marked = '<g id="1"><mrk mtype="seg" mid="1">{0}</mrk></g><mrk mtype="seg" mid="2">{0}</mrk>'.format
+    texts = f"<source/><seg-source>{marked('File')}</seg-source><target>{marked('Akte')}</target>"
+    path = scored(scored(file("a.xlf", xliff(f'<trans-unit id="1">{texts}</trans-unit>')), "b.xlf"), "c.xlf")
+    assert [each.get("mid") for each in etree.parse(path).iter("{*}alt-trans")] == [None, "2"]
+
+
 def test_trados_finds_each_comment_and_keeps_a_reviewers(file):
     theirs = (
         f'<doc-info xmlns="{SDL}"><cmt-defs><cmt-def id="c"><Comments><Comment user="editor-1">Why?</Comment>'
@@ -226,7 +233,7 @@ def test_gettext_compiles_a_marked_catalogue_that_differs_only_in_comments(file)
     new = scored(old, "scored.po")
     subprocess.run(["msgfmt", "-o", new.with_suffix(".mo"), new], check=True)
     assert polib.pofile(new)[3].tcomment.count("liveqe") == 2
-    ours = re.compile(r"^# (liveqe|A number|Check|Suggested|MT|\").*\n", re.MULTILINE)
+    ours = re.compile(r"^# (liveqe|numbers|Check|Suggested|MT|\").*\n", re.MULTILINE)
     assert ours.sub("", new.read_text("utf-8")) == old.read_text("utf-8")
 
 

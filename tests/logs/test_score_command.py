@@ -66,6 +66,8 @@ def test_a_folder_gives_a_folder_and_the_summary_says_why_nothing_is_accepted(fi
         "more/job.mxliff",
         "more/job.xlsx",
     ]
+    assert "Nothing could be accepted" in done.stderr
+    assert "no post-edits" in done.stderr
     assert "Read 9 rows" in done.stderr
     assert "has nothing on en-fr. It holds: en-de" in done.stderr
 

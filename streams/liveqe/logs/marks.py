@@ -1,6 +1,7 @@
 """What is written into a job: a note for each segment, which is also read when the job comes back.
 
     liveqe: light_edit, predicted HTER 0.25
+    terms: The glossary has Datei for file.
     Check: Akte
     Suggested: Die Datei speichern
     MT [8d1f3a]: "Die Akte speichern"
@@ -20,6 +21,8 @@ from liveqe.logs.inline import plain
 
 NAME = "liveqe"
 ACCEPTED = "accepted and locked by liveqe"
+_RISK = "risk: The chance that it needs more than a small edit is too high."
+_SHOWN_AS_RISK = ("risk", "audit", "unread")  # an editor must not see which segments check on them
 _STRING = r'"(?:[^"\\]|\\.)*+"'
 _NOTE = re.compile(
     rf"""{NAME}(?:\ \((?P<part>\d+)\))?:\ (?:(?P<decision>\w+),\ )?(?P<locked>locked,\ )?
@@ -57,7 +60,10 @@ class Mark(msgspec.Struct, gc=False):
         prediction, mt = self.prediction, self.segment.mt
         verdict = f"{prediction.decision}, {'locked, ' * self.locked}" if prediction.decision else ""
         lines = [f"{NAME}{f' ({part})' if part else ''}: {verdict}predicted HTER {prediction.hter:.2f}"]
-        lines += [reason.message for reason in prediction.reasons if reason.kind != "audit"]
+        lines += [
+            _RISK if reason.kind in _SHOWN_AS_RISK else f"{reason.kind}: {reason.message}"
+            for reason in prediction.reasons
+        ]
         if phrases := self.phrases():
             lines.append(f"Check: {phrases}")
         if prediction.suggested is not None:

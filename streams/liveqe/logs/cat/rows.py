@@ -5,6 +5,7 @@ from pathlib import Path
 from liveqe.logs.cat.before import Before
 from liveqe.logs.cat.unit import Suggestion, Unit
 from liveqe.logs.cat.units import read_units
+from liveqe.logs.inline import plain
 from liveqe.logs.marks import ACCEPTED
 from liveqe.logs.reading import Fields, Found, Reading, Skipped
 
@@ -14,8 +15,8 @@ def read_cat(path: Path, reading: Reading, before: Before | None) -> Found:
         note = unit.note
         if note and note.state and note.state == unit.state:
             unit.confirmed, unit.hollow_state = None, note.state
-        if not unit.source.strip():
-            yield unit, Skipped("locked" if unit.locked else "no source")
+        if not unit.source.strip() or (unit.target in ("", unit.source) and not plain(unit.source)):
+            yield unit, Skipped("no text")
         elif note and note.still_locks(unit.target) and (unit.locked or unit.confirmed is not False):
             yield unit, Skipped(ACCEPTED, source=unit.source)
         elif reading.purpose == "memory":

@@ -7,13 +7,17 @@ from liveqe.logs.cat.unit import Unit, note_of
 from liveqe.logs.cat.xml import LANG, Element, text_of
 from liveqe.logs.marks import Mark, note_in, part_of
 from liveqe.logs.markup import Markup, escaped
+from liveqe.text.languages import language_or_none
 
 
 @lru_cache(maxsize=256)
-def _closest(wanted: str, *tags: str) -> int:
-    names = [tag.lower().replace("_", "-") for tag in tags]
-    wanted = wanted.lower().replace("_", "-")
-    fits = [(name == wanted, name.partition("-")[0] == wanted.partition("-")[0]) for name in names]
+def _closest(wanted: tuple[str | None, ...], *tags: str) -> int:
+    """The place of the tag that fits the earliest wanted language best."""
+    own, asked = list(map(language_or_none, tags)), list(filter(None, map(language_or_none, wanted)))
+    fits = [
+        [fit for one in asked for fit in (each == one, each is not None and each.name == one.name)]
+        for each in own
+    ]
     return fits.index(max(fits))
 
 
@@ -27,15 +31,17 @@ def _segment(variant: Element) -> str:
     return text_of(segment)
 
 
-def units_in(element: Element, number: int, source_lang: str) -> Iterator[Unit]:
-    """One for each translation. A memory holds only what was confirmed."""
+def units_in(element: Element, number: int, declared: str | None, asked: str | None) -> Iterator[Unit]:
+    """One for each translation. A memory holds only what was confirmed.
+
+    The source is in the language that the user `asked` for, or else the one that the file `declared`.
+    """
     variants = list(element.iterchildren("{*}tuv"))
     tags = [each.get(LANG) or each.get("lang", "") for each in variants]
     if not variants:
         return
     shared = dict(element.items())
-    own = shared.get("srclang", "*all*")
-    first = _closest(source_lang if own == "*all*" else own, *tags)
+    first = _closest((asked, shared.get("srclang"), declared), *tags)
     source, name = _segment(variants[first]), shared.get("tuid") or str(number)
     for place, variant in enumerate(variants):
         if place != first:

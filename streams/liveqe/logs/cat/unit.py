@@ -48,6 +48,7 @@ class Unit(msgspec.Struct, kw_only=True, gc=False):
     part: int = 0  # its place in there, if that holds several segments
     lock_covers: int = 1  # how many segments can only be locked together; 0 if the format has no locks
     mid: str = ""  # the id of its marker or segment
+    nested: bool = False  # whether that marker stands inside an inline tag
     tool: str = ""
     id: str
     document: str | None = None

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import groupby
+from itertools import count, groupby
 from pathlib import Path
 from typing import IO
 
@@ -15,6 +15,7 @@ from liveqe.logs.lines import as_written, write_text
 from liveqe.logs.marks import NAME, Mark
 from liveqe.logs.markup import Markup, pieces
 from liveqe.logs.reading import Reading
+from liveqe.text.languages import pair_fields
 lazy from liveqe.logs.cat import po
 
 
@@ -22,30 +23,39 @@ def read_units(path: Path, reading: Reading) -> Iterator[Unit]:
     if suffix_of(path) == ".po":
         yield from po.units_in(path, reading)
         return
-    root = root_of(path)
-    name, number = _unit_name(root), 0
+    root, unit = root_of(path), None
+    name = _unit_name(root)
+    for unit in _of_tmx(path, reading) if name == "tu" else _of_xliff(path, root, name):
+        yield unit
+    if not unit:
+        raise InvalidInput(f"{path} has no units of XLIFF or TMX")
+
+
+def _of_tmx(path: Path, reading: Reading) -> Iterator[Unit]:
+    declared, asked, numbers = None, reading.pair and pair_fields(reading.pair)["source_lang"], count(1)
+    for element in elements(path, "header", "tu"):
+        if local(element.tag) == "header":
+            declared = element.get("srclang")
+        else:
+            yield from tmx.units_in(element, next(numbers), declared, asked)
+
+
+def _of_xliff(path: Path, root: Element, name: str) -> Iterator[Unit]:
     users = phrase.users_in(path) if phrase.NAMESPACE in root.nsmap.values() else {}
-    file, about, comments = None, dict(root.items()), dict[str, str]()
-    for element in elements(path, name, "header" if name == "tu" else "cmt-def"):
-        if (kind := local(element.tag)) == "header":
-            about = dict(element.items())
-        elif kind == "cmt-def":
+    file, about, comments, numbers = None, dict(root.items()), dict[str, str](), count(1)
+    for element in elements(path, name, "cmt-def"):
+        if local(element.tag) == "cmt-def":
             if NAME in (text := "".join(element.itertext())):
                 comments[element.get("id")] = text
-        elif number := number + 1:
-            if name == "tu":
-                yield from tmx.units_in(element, number, about.get("srclang", ""))
-                continue
-            if (own := next(element.iterancestors("{*}file"), None)) is not file:
-                file, about = own, dict(root.items() + ([] if own is None else own.items()))
-            if name == "unit":
-                yield from xliff2.units_in(element, number, about)
-                continue
-            for unit in xliff1.units_in(element, number, about, comments):
+            continue
+        if (own := next(element.iterancestors("{*}file"), None)) is not file:
+            file, about = own, dict(root.items() + ([] if own is None else own.items()))
+        if name == "unit":
+            yield from xliff2.units_in(element, next(numbers), about)
+        else:
+            for unit in xliff1.units_in(element, next(numbers), about, comments):
                 unit.user = users.get(unit.user, unit.user)
                 yield unit
-    if not number:
-        raise InvalidInput(f"{path} has no units of XLIFF or TMX")
 
 
 def _unit_name(root: Element) -> str:

@@ -59,6 +59,7 @@ def units_in(element: Element, number: int, file: dict[str, str], comments: dict
             unit,
             id=f"{unit.id}:{mid}",
             mid=mid,
+            nested=local(marker.getparent().tag) != "seg-source",
             part=part,
             lock_covers=len(sources),
             source=text_of(marker),
@@ -115,7 +116,8 @@ def mark(unit: Markup, marks: list[Mark], comments: trados.Comments | None = Non
         elif (note := escaped(note_of(each))) and not commented:
             added.append(f'<{prefix}note from="{NAME}">{note}</{prefix}note>')
         if (text := candidate.target(each, unit)) is not None:
-            mid = f" mid={quoted(each.at.mid)}" if each.at.mid else ""
+            name = "extradata" if each.at.nested else "mid"  # the schema's `mid` cannot name a nested marker
+            mid = f" {name}={quoted(each.at.mid)}" if each.at.mid else ""
             added.append(
                 f'<{prefix}alt-trans origin="{NAME}" match-quality="{candidate.quality(each)}"{mid}>'
                 f"<{prefix}target>{text}</{prefix}target></{prefix}alt-trans>"
@@ -136,7 +138,7 @@ def _clear(unit: Markup, nodes: list[Node], marks: list[Mark]) -> None:
             unit.remove(node)
         elif node["name"] == "alt-trans":
             about = attributes(node)
-            if about.get("origin") == NAME and about.get("mid", "") in mids:
+            if about.get("origin") == NAME and about.get("mid", about.get("extradata", "")) in mids:
                 unit.remove(node)
 
 

@@ -80,53 +80,53 @@ def _whole_marks(text: Element | None) -> list[str]:
 
 
 def mark(unit: Markup, marks: list[Mark], namespace: str) -> None:
-    """A candidate refers to its segment's id, so a segment that has none is given one."""
     root = unit.element()
-    nodes, prefix = unit.children(root), root["prefix"]
+    nodes, core = unit.children(root), root["prefix"]
     segments = [node for node in nodes if node["name"] == "segment"]
     named = {node["name"]: node for node in reversed(nodes)}
-    old, notes, matches, references = named.get("matches"), [], [], set()
-    mtc = old["prefix"] if old else "mtc:"
-    if old and not mtc:  # the module has taken the default namespace
-        prefix, declared = "x:", f' xmlns:x="{namespace}"'
+    own = [(each, segments[max(0, each.at.part - 1)]) for each in marks]
+    _add_matches(unit, root, named.get("matches"), own, namespace)
+    notes = "".join(
+        [f'<{core}note category="{NAME}">{escaped(note_of(each))}</{core}note>' for each in marks]
+    )
+    if "notes" in named:
+        parts = {each.at.part for each in marks}
+        _renew(unit, named["notes"], lambda node: part_of(unit.content(node)) in parts, notes)
     else:
-        declared = ""
-    for each in marks:
-        segment, mid = segments[max(0, each.at.part - 1)], each.at.mid or f"{NAME}-{each.at.part}"
-        notes.append(
-            f'<{root["prefix"]}note category="{NAME}">{escaped(note_of(each))}</{root["prefix"]}note>'
-        )
+        first = next(node for node in nodes if node["name"] in ("originalData", "segment", "ignorable"))
+        unit.insert(first.start(), f"<{core}notes>{notes}</{core}notes>")
+    for each, segment in own:
+        if each.locked:
+            unit.set(segment, "state", "final")
+            unit.set(segment, "subState", _ACCEPTED)
+
+
+def _add_matches(
+    unit: Markup, root: Node, old: Node | None, own: list[tuple[Mark, Node]], namespace: str
+) -> None:
+    """A candidate refers to its segment's id, so a segment that has none is given one."""
+    core, mtc, matches, references = root["prefix"], old["prefix"] if old else "mtc:", "", set()
+    xmlns = "" if core or mtc else f" xmlns={quoted(namespace)}"  # the module has taken the default namespace
+    for each, segment in own:
+        mid = each.at.mid or f"{NAME}-{each.at.part}"
         references.add(f"#{mid}")
         source, target = candidate.content(each.segment.source, unit), candidate.target(each, unit)
         if source is not None and target is not None:
             if not each.at.mid:
                 unit.set(segment, "id", mid)
-            matches.append(
+            matches += (
                 f'<{mtc}match ref={quoted(f"#{mid}")} type="mt" origin="{NAME}" '
-                f'matchQuality="{candidate.quality(each)}"{declared}><{prefix}source>{source}</{prefix}source>'
-                f"<{prefix}target>{target}</{prefix}target></{mtc}match>"
+                f'matchQuality="{candidate.quality(each)}"><{core}source{xmlns}>{source}</{core}source>'
+                f"<{core}target{xmlns}>{target}</{core}target></{mtc}match>"
             )
-        if each.locked:
-            unit.set(segment, "state", "final")
-            unit.set(segment, "subState", _ACCEPTED)
 
-    def is_old_match(node: Node) -> bool:
+    def is_old(node: Node) -> bool:
         return (about := attributes(node)).get("origin") == NAME and about.get("ref") in references
 
     if old:
-        _renew(unit, old, is_old_match, "".join(matches))
+        _renew(unit, old, is_old, matches)
     elif matches:
-        unit.insert(
-            root.start("body"), f'<mtc:matches xmlns:mtc="{_MATCHES}">{"".join(matches)}</mtc:matches>'
-        )
-    if "notes" in named:
-        parts = {each.at.part for each in marks}
-        _renew(unit, named["notes"], lambda node: part_of(unit.content(node)) in parts, "".join(notes))
-    else:
-        place = next(
-            node.start() for node in nodes if node["name"] in ("originalData", "segment", "ignorable")
-        )
-        unit.insert(place, f"<{root['prefix']}notes>{''.join(notes)}</{root['prefix']}notes>")
+        unit.insert(root.start("body"), f'<mtc:matches xmlns:mtc="{_MATCHES}">{matches}</mtc:matches>')
 
 
 def _renew(unit: Markup, group: Node, is_old: Callable[[Node], bool], new: str) -> None:
