@@ -49,14 +49,6 @@ def distinct(rows, passes):
             yield replace(r, segment_id=f"{turn}-{n}", **texts)
 
 
-def yardstick(*arguments):
-    """The output of the reference implementation of the 2014 method, which lies beside the data."""
-    script = data().parent / "tools" / "yardstick.py"
-    return subprocess.run(
-        [sys.executable, script, *arguments], check=True, capture_output=True, text=True
-    ).stdout
-
-
 def cpu_seconds(*command):
     before = resource.getrusage(resource.RUSAGE_CHILDREN)
     subprocess.run(command, check=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)

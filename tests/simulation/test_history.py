@@ -2,8 +2,9 @@ import json
 
 import pytest
 
-from tests.support.events import changed, rows, write_log
+from tests.support.events import FIXED, MT, SOURCE, changed, post_edit, rows, write_log
 from tests.support.processes import liveqe
+from tests.support.reports import replayed
 
 
 def learned_from(tmp_path, log, *flags):
@@ -49,3 +50,61 @@ def test_the_default_model_beats_the_2014_method_on_a_real_log(data, log, ratio,
     """`reference` is that method's MAE, as in docs/benchmarks.md."""
     total = liveqe("replay", data / f"logs/{log}.jsonl.gz").stdout.splitlines()[-1].split()
     assert float(total[2]) <= ratio * reference
+
+
+def test_going_on_from_a_state_is_the_same_as_never_stopping(tmp_path):
+    log = [changed(row, target_lang=("de", "de", "nl")[n % 3]) for n, row in enumerate(rows(450))]
+    log = (
+        log[:300]
+        + [row for row in log[300:] if row.target_lang == "de"]
+        + rows(5, 1, target_lang="nl", document="new")
+    )
+    state, flags = tmp_path / "state", ("--resume", tmp_path / "state", "--state", tmp_path / "state")
+    _, whole = replayed(tmp_path, log, "--risk", 0.3, report=())
+    _, first = replayed(tmp_path, log[:300], "--risk", 0.3, "--state", state, report=())
+    figures, second = replayed(tmp_path, log[300:-5], *flags)
+    _, third = replayed(tmp_path, log[-5:], *flags, report=())
+    assert first + second + third == whole
+    assert figures["run"]["settings"]["policy"]["risk"] == 0.3
+    assert figures["headline"]["accepted"]
+    again, _ = replayed(tmp_path, log[300:], "--resume", state)
+    assert (again["headline"]["rows"], again["run"]["repeats"]) == (0, len(log) - 300)
+    _, (line,) = replayed(
+        tmp_path, rows(1, 2, document="new"), "--resume", state, "--tenant", "acme", report=()
+    )
+    assert (line["tenant"], line["prediction"]["learned_from"]) == ("acme", 300)
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        (("--report", "x.pdf"), "--report cannot write x.pdf"),
+        (("--out", "x.xlsx"), "--out cannot write x.xlsx"),
+        (("--out", "x.json", "--report", "x.json"), "two outputs"),
+        (("--resume", "state", "--out", "state"), "is an input"),
+        (("--word-rate", 1, "--hourly-rate", 1), "not both"),
+        (("--warm-up", "state"), "--resume"),
+    ],
+)
+def test_a_mistake_is_refused_before_the_log_is_read(tmp_path, flags, message):
+    (tmp_path / "state").write_bytes(b"liveqe state 1\n")
+    assert message in liveqe("replay", "missing.jsonl", *flags, check=False, cwd=tmp_path).stderr
+    assert [path.name for path in tmp_path.iterdir()] == ["state"]
+
+
+@pytest.mark.parametrize("command", ["replay", "score"])
+def test_a_glossary_and_a_memory_reach_the_tenant_of_the_rows(tmp_path, command):
+    row = post_edit(source=SOURCE, mt=MT, tenant="acme")
+    log, terms, memory = write_log(tmp_path / "log.jsonl", [row]), tmp_path / "terms.csv", tmp_path / "tm.csv"
+    terms.write_text("en,de\nfile,Datei\n")
+
+    def predicted(*flags, owner=""):
+        memory.write_text(f"source,target,tenant\n{SOURCE},{FIXED},{owner}\n")
+        line = json.loads(liveqe(command, log, "--pair", "en-de", "--out", "-", *flags).stdout)
+        return line.get("prediction", line)
+
+    plain, taught = predicted("--memory", memory, owner="rival"), predicted("--memory", memory)
+    assert plain == predicted()
+    assert taught["learned_from"] == 0
+    assert taught["words"] != plain["words"]
+    assert predicted("--glossary", terms)["flags"] == ["terms"]

@@ -41,7 +41,10 @@ def test_the_headline_follows_from_the_rows_of_a_blind_replay(tmp_path):
 
 
 def test_every_saving_is_that_of_a_blind_replay_and_the_errors_are_not(tmp_path):
-    log = rows(1_200, seconds=20)
+    log = [
+        changed(row, post_edit="Anders.") if n % 20 == 0 else row
+        for n, row in enumerate(rows(800, seconds=20))
+    ]
     sighted, out = replayed(tmp_path, log, "--word-rate", 0.05)
     blind, blind_out = replayed(tmp_path, log, "--word-rate", 0.05, "--blind")
     assert 0 < len(accepted(log, blind_out)) == sighted["headline"]["accepted"] != len(accepted(log, out))

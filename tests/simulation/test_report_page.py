@@ -46,6 +46,9 @@ def test_every_figure_equals_its_json(report):
         names = "word_share", "risk_met", "hours_saved", "money_saved"
         assert all(shows(card, headline[name]) for card, name in zip(cards, names, strict=True))
         assert f"{headline['accepted_words']:,} of {headline['words']:,} words" in page.inner_text(".lead")
+        assert {name: int(cells["Segments"].replace(",", "")) for name, cells in found["Reason"].items()} == {
+            each["title"]: each["segments"] for each in figures["obstacles"]
+        }
         groups = {"Risk": {f"{line['risk']:.0%}": line for line in figures["by_risk"]}}
         groups |= {"Language pair": figures["pairs"], "Editor": figures["editors"]}
         groups |= {"Domain": figures["domains"], "Engine": figures["engines"]}
@@ -91,8 +94,12 @@ def test_any_text_is_shown_as_text_in_its_own_direction(report):
         assert_fits(page)
 
 
-def test_a_job_of_memory_matches_is_not_said_to_have_no_times(report):
-    with report(rows(40, origin="tm", seconds=18)) as (_, page):
+def test_a_short_history_says_what_it_lacks_and_nothing_untrue(report):
+    with report(rows(20) + rows(40, origin="tm", seconds=18, document="b")) as (figures, page):
+        needed = figures["post_edits_needed"]["en-de"]
+        assert needed > 0
+        assert f"need about {needed:,} more post-edits" in page.inner_text("main")
+        assert "Too few post-edits so far" in tables(page)["Reason"]
         assert tables(page)["Kind"]["Memory matches"]["Hours"] == "0.20"
         assert "--memory-as-mt" in page.inner_text("main")
         assert "no editing times" not in page.inner_text("main")

@@ -1,5 +1,6 @@
 """`--report`, as `replay` and `score` share it: the prices, and the files that a report goes to."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
@@ -37,9 +38,14 @@ class Costs:
 def check_name(option: str, path: Path | None, endings: tuple[str, ...]) -> None:
     """A name with no ending, such as `-` or a pipe's, promises no format and gets the usual one."""
     if path and path.suffix and path.suffix.lower() not in endings:
-        raise InvalidInput(
-            f"{option} cannot write {path.name}: use a name that ends in {' or '.join(endings)}"
-        )
+        choices = f"{', '.join(endings[:-1])} or {endings[-1]}"
+        raise InvalidInput(f"{option} cannot write {path.name}: use a name that ends in {choices}")
+
+
+def check_distinct(outputs: Iterable[Path | None]) -> None:
+    for path, times in Counter(path.resolve() for path in outputs if path).items():
+        if times > 1:
+            raise InvalidInput(f"two outputs would be written to {path.name}")
 
 
 @contextmanager

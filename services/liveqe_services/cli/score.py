@@ -12,6 +12,7 @@ from typer import Option
 from liveqe.errors import InvalidInput
 from liveqe.events import Segment
 from liveqe_services.cli.reports import Costs, reporting
+from liveqe_services.cli.resources import Resources
 from liveqe_services.cli.scorers import Knowledge, Scorer
 from liveqe_services.cli.settings import Base, EngineOptions, Input, Logs, Model, Remote, WarmUp
 from liveqe_services.cli.terminal import check_writable, progress, writing
@@ -30,6 +31,7 @@ def score(
     options: EngineOptions,
     given: Input,
     base: Base,
+    resources: Resources,
     remote: Remote,
     costs: Costs,
     state: Annotated[Path | None, Option(help="Score with what `replay --state` or an export saved.")] = None,
@@ -54,7 +56,7 @@ def score(
 
     if (report or lock_accepted) and model != "adaptive":
         raise InvalidInput("--report and --lock-accepted need the adaptive model")
-    knowledge = Knowledge(state, remote, warm_up or [], model, base, options, given)
+    knowledge = Knowledge(state, remote, warm_up or [], model, base, options, given, resources)
     rates, inputs = costs.rates(), [*files, *knowledge.paths()]
     if folder := _folder(out, files):
         outputs = folder_outputs(folder, files, given.reading(), lock_accepted)

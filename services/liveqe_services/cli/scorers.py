@@ -11,6 +11,7 @@ from liveqe.errors import InvalidInput
 from liveqe.events import Prediction, Segment
 from liveqe.settings import ModelName, Policy, Settings
 from liveqe_services.cli.options import was_given
+from liveqe_services.cli.resources import Resources, Supply
 from liveqe_services.cli.settings import Base, EngineOptions, Input, Remote
 from liveqe_services.cli.terminal import progress
 lazy from liveqe.engine.engine import Engine
@@ -56,9 +57,12 @@ class Knowledge:
     base: Base
     options: EngineOptions
     given: Input
+    resources: Resources
 
     def paths(self) -> list[Path]:
-        return [path for path in (self.state, self.given.before, *self.warm_up) if path]
+        return [
+            path for path in (self.state, self.given.before, *self.warm_up, *self.resources.paths()) if path
+        ]
 
     def scorer(self) -> Scorer:
         if self.state and was_given("url", typed=True):
@@ -68,7 +72,14 @@ class Knowledge:
         return self._server(self.remote.url) if self.remote.url and not self.state else self._engine()
 
     def _server(self, url: str) -> Scorer:
-        own = ["warm_up", "model", "base_model", *(field.name for field in fields(self.options))]
+        own = [
+            "warm_up",
+            "model",
+            "base_model",
+            "glossary",
+            "memory",
+            *(field.name for field in fields(self.options)),
+        ]
         if names := [name for name in own if name != "tokenized" and was_given(name, typed=True)]:
             option = "--" + names[0].replace("_", "-")
             raise InvalidInput(f"{option} has no effect with --url: the server scores with its own settings")
@@ -89,10 +100,13 @@ class Knowledge:
             engine = Engine(self.options.settings(), self.model)
         tokenized = engine.settings.tokenized
         models, earlier = self.base.models(tokenized), Log(self.warm_up, Row, self.given.reading(tokenized))
-        for _ in progress(replay(engine, (row for _, row in earlier)), "Warming up") if self.warm_up else ():
+        supply = Supply(self.resources, engine, self.given.reading(tokenized))
+        rows, remarks = supply.before(row for _, row in earlier), supply.remarks
+        for _ in progress(replay(engine, rows), "Warming up") if self.warm_up else ():
             pass
 
-        remarks, seen = [f"Warm-up: {earlier.tally}"] * bool(self.warm_up), set(engine.shards)
+        remarks += [f"Warm-up: {earlier.tally}"] * bool(self.warm_up)
+        seen = set(engine.shards)
         known = ", ".join(
             sorted(_named(s.tenant, s.source_lang, s.target_lang) for s in engine.shards.values())[:10]
         )
@@ -104,6 +118,7 @@ class Knowledge:
                     remarks.append(
                         f"{self.state} has nothing on {_named(*shard_named(segment))}. It holds: {known}."
                     )
+            supply.serve(segment.tenant for segment in segments)
             engine.analysis.prepare(segments)
             return list(
                 map(

@@ -7,6 +7,18 @@ from liveqe.events import Prediction
 from liveqe.pages.formats import counted
 
 MAX_LINES = 5
+_TITLES = {  # any other kind is the name of a flag
+    "effort": "Much editing is expected",
+    "risk": "An edit is too likely",
+    "evidence": "Too few post-edits so far",
+    "new_engine": "A new MT engine",
+    "meaning": "The meaning may differ",
+    "repetition": "The MT repeats itself",
+    "corrected": "Corrected before",
+    "unread": "The editor confirms unread",
+    "audit": "Drawn for an audit",
+    "policy": "No risk is allowed",
+}
 
 
 class Obstacles:
@@ -38,4 +50,4 @@ class Obstacles:
 
 
 def _title(kind: str) -> str:
-    return kind.replace("_", " ").capitalize()
+    return _TITLES.get(kind) or f"Flagged: {kind.replace('_', ' ')}"

@@ -6,13 +6,12 @@ from typing import Any, get_args
 
 import msgspec
 
-from liveqe.engine.names import shard_named
 from liveqe.events import Decision, Prediction, Segment
 from liveqe.logs.log import Tally
 from liveqe.pages.marked import doubtful, pieces
 from liveqe.pages.obstacles import Obstacles
 from liveqe.pages.render import render
-from liveqe.quote.rates import HOUR, Rates, count_words
+from liveqe.quote.rates import HOUR, Rates, count_words, pair_of
 from liveqe.quote.spread import COVERAGE, Spread
 from liveqe.text.tokens import tokenize
 
@@ -59,13 +58,12 @@ class Job:
             self.add_locked(file, segment.source)
             return
         assert prediction.decision, "the 2014 baselines decide nothing"
-        shard, edited = shard_named(segment), prediction.decision != "accept"
+        pair, edited = pair_of(segment), prediction.decision != "accept"
         work = self._words(segment.source), prediction.seconds or 0, edited
-        if (key := hash((shard, segment.source, segment.mt))) in self._seen:
+        if (key := hash((segment.tenant, pair, segment.source, segment.mt))) in self._seen:
             self._repeats.add(*work)
             return
         self._seen.add(key)
-        pair = "-".join(shard[1:])
         for part in self._total, self._decisions[prediction.decision], self._files[file], self._pairs[pair]:
             part.add(*work)
         if edited:

@@ -4,6 +4,8 @@ import msgspec
 import numpy as np
 
 from liveqe.compiled import Array
+from liveqe.engine.names import shard_named
+from liveqe.events import Identity
 from liveqe.text.scanner import PUNCTUATION, SHAPE
 
 HOUR = 3_600
@@ -12,6 +14,10 @@ HOUR = 3_600
 def count_words(source: Array) -> int:
     """The tokens that are paid for: all but punctuation and tags."""
     return int(np.count_nonzero(source[:, SHAPE] < PUNCTUATION))
+
+
+def pair_of(record: Identity) -> str:
+    return "-".join(shard_named(record)[1:])
 
 
 class Rates(msgspec.Struct, frozen=True):

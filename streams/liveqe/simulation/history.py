@@ -8,7 +8,6 @@ import os
 from collections.abc import Iterable
 from contextlib import ExitStack
 from functools import partial
-from pathlib import Path
 from typing import IO, NamedTuple
 
 import numpy as np
@@ -20,7 +19,7 @@ from liveqe.simulation.passes import Counts, History, Outcome, Plan, play_pass
 from liveqe.simulation.replay import BATCH
 from liveqe.simulation.report.findings import RISKS, Findings, Passes
 from liveqe.simulation.schedule import Schedule
-from liveqe.simulation.states import join_states
+from liveqe.simulation.states import Parts, join
 from liveqe.simulation.workers import Advance, Started, workers
 
 PARALLEL_FROM = 6_000  # rows outside the longest pass; fewer do not repay a process's start
@@ -33,12 +32,21 @@ class Result(NamedTuple):
 
 
 class Replay:
-    """`starts` has a file for each shard that does not start empty."""
+    """`start` is the state to go on from, and may be empty."""
 
-    def __init__(self, plan: Plan, starts: dict[bytes, Path], warm_up: Schedule, main: Schedule) -> None:
+    def __init__(self, plan: Plan, start: Parts, warm_up: Schedule, main: Schedule) -> None:
         self._plan, self._ranks = plan, main.ranks
-        names = dict.fromkeys([*main.shares, *([*warm_up.shares, *starts] if plan.state else ())])
-        histories = (History(n, starts.get(n), warm_up.shares.get(n), main.shares.get(n)) for n in names)
+        names = dict.fromkeys([*main.shares, *([*warm_up.shares, *start] if plan.state else ())])
+        histories = (
+            History(
+                name,
+                [start[key] for key in (None, name) if key in start],
+                warm_up.shares.get(name),
+                main.shares.get(name),
+            )
+            for name in names
+            if name
+        )
         self._histories = sorted(histories, key=lambda history: -history.rows)
         own = plan.settings.policy.risk
         self._risks = [risk for risk in RISKS if risk != own] + [own] * (not plan.blind) if plan.scope else []
@@ -60,7 +68,7 @@ class Replay:
             outcomes = [each.result() for each in started]
             passes = self._passes(outcomes, blind, advance) if self._plan.scope else None
         if state:
-            join_states((outcome.state for outcome in outcomes), state)
+            join((outcome.state for outcome in outcomes), state)
         if lines:
             _write_lines(outcomes, self._ranks, lines)
         counts = Counts()
@@ -94,7 +102,7 @@ class Replay:
         """In one order of shards, however their passes were run, since sums of floats depend on it."""
         assert self._plan.scope
         total = Findings(self._plan.scope)
-        for outcome in sorted(outcomes, key=lambda each: each.state):
+        for outcome in sorted(outcomes, key=lambda each: each.name):
             assert outcome.findings
             total.merge(outcome.findings)
         return total

@@ -10,13 +10,15 @@ import msgspec
 import numpy as np
 
 from liveqe.compiled import Array
+from liveqe.engine.engine import Engine
+from liveqe.engine.exports import engine_of
 from liveqe.engine.scores import Stream, since
 from liveqe.events import Label
 from liveqe.settings import ModelName, Settings
 from liveqe.simulation.replay import BATCH, Played, play
 from liveqe.simulation.report.findings import Findings, Scope
 from liveqe.simulation.schedule import Share
-from liveqe.simulation.states import engine_from, save
+from liveqe.simulation.states import Part, Parts, split
 from liveqe.simulation.workers import Advance
 
 _encode = msgspec.json.Encoder().encode
@@ -39,7 +41,7 @@ class History(NamedTuple):
     """What one shard goes through: a state to start from, rows to warm up on, and the rows to replay."""
 
     name: bytes
-    start: Path | None
+    start: list[Part]
     warm_up: Share | None
     main: Share | None
 
@@ -72,22 +74,24 @@ class Counts(msgspec.Struct):
 class Outcome(NamedTuple):
     """`spans` has each line's rank, its place in the file `lines`, and its size."""
 
+    name: bytes
     streams: list[Stream]
     counts: Counts
     findings: Findings | None
     lines: Path
     spans: Array
-    state: Path
+    state: Parts
 
 
 def play_pass(plan: Plan, history: History, advance: Advance) -> Outcome:
-    engine = engine_from(history.start, plan.settings, plan.model)
+    units = (unit for part in history.start for unit in part.units())
+    engine = engine_of(units, plan.settings) if history.start else Engine(plan.settings, plan.model)
     for _ in _counted(play(engine, history.warm_up.turns() if history.warm_up else ()), advance):
         pass
     before, counts, spans = list(engine.streams()), Counts(), array("q")
     findings = Findings(plan.scope) if plan.scope else None
     rows = play(engine, history.main.turns() if history.main else (), plan.blind, learners=bool(findings))
-    lines, state = plan.folder / f"lines-{os.getpid()}", plan.folder / f"end-{history.name.hex()}"
+    lines = plan.folder / f"lines-{os.getpid()}"
     with lines.open("ab", buffering=2**18) as file:
         place = file.tell()
         for played in _counted(rows, advance):
@@ -97,10 +101,9 @@ def play_pass(plan: Plan, history: History, advance: Advance) -> Outcome:
                 place += size
             if findings:
                 findings.add(played, engine)
-    if plan.state:
-        save(engine, state)
+    state = split(engine, plan.folder / f"states-{os.getpid()}") if plan.state else {}
     streams = list(since(before, engine.streams()))
-    return Outcome(streams, counts, findings, lines, np.array(spans, int).reshape(-1, 3), state)
+    return Outcome(history.name, streams, counts, findings, lines, np.array(spans, int).reshape(-1, 3), state)
 
 
 def _counted(rows: Iterator[Played], advance: Advance) -> Iterator[Played]:

@@ -54,15 +54,18 @@ class Schedule(NamedTuple):
     shares: dict[bytes, Share]
     ranks: Array
     timed: bool
+    tenants: list[str | None]
 
 
 def schedule(
     rows: Iterable[tuple[Place, Row]], path: Path, timing: Timing, base: Scorer | None = None
 ) -> Schedule:
     numbers: dict[bytes, int] = {}
+    tenants: dict[str | None, None] = {}
     shards, sizes, times, remaining = array("q"), array("q"), array("d"), iter(rows)
     with path.open("wb") as file:
         while batch := list(islice(remaining, BATCH)):
+            tenants |= {row.tenant or None: None for _, row in batch}
             scores = base([row for _, row in batch]) if base else [None] * len(batch)
             for (place, row), score in zip(batch, scores, strict=True):
                 shards.append(numbers.setdefault(shard_of(row), len(numbers)))
@@ -78,7 +81,8 @@ def schedule(
         np.lexsort((ranks, np.array(shards)))
     ]
     parts = np.split(table, np.cumsum(np.bincount(shards)))
-    return Schedule({name: Share(path, parts[number]) for name, number in numbers.items()}, ranks, timed)
+    shares = {name: Share(path, parts[number]) for name, number in numbers.items()}
+    return Schedule(shares, ranks, timed, list(tenants))
 
 
 def _span(place: Place, row: Row, timing: Timing) -> tuple[float, float]:

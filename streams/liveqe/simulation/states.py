@@ -1,30 +1,48 @@
-"""A replay's shards start from and end in state files of their own, so that any process can play any."""
+"""A state cut up by shard in a temporary file, so that any process can play any shard."""
 
-from collections.abc import Iterable
+import os
+from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import IO
+from typing import IO, NamedTuple
+
+import msgspec
 
 from liveqe.engine import archive
+from liveqe.engine.archive import Unit
 from liveqe.engine.engine import Engine
-from liveqe.engine.exports import open_state
-from liveqe.engine.transfer import units_of
-from liveqe.settings import ModelName, Settings
+from liveqe.engine.stored.reading import read
+from liveqe.engine.transfer import by_shard, units_of
 
 
-def engine_from(start: Path | None, settings: Settings, model: ModelName) -> Engine:
-    return open_state(start, settings) if start else Engine(settings, model)
+class Part(NamedTuple):
+    """`spans` has each unit's place and size."""
+
+    path: Path
+    spans: list[tuple[int, int]]
+
+    def units(self) -> Iterator[Unit]:
+        with self.path.open("rb") as file:
+            for place, size in self.spans:
+                yield from read("units", os.pread(file.fileno(), size, place))
 
 
-def save(engine: Engine, path: Path) -> None:
-    with path.open("wb") as file:
-        writer = archive.Writer(file)
-        writer.write(units_of(engine))
-        writer.close()
+Parts = dict[bytes | None, Part]  # by shard; under None is what every shard needs
 
 
-def join_states(paths: Iterable[Path], out: IO[bytes]) -> None:
+def split(engine: Engine, path: Path) -> Parts:
+    parts: Parts = {}
+    with path.open("ab") as file:
+        for shard, unit in by_shard(units_of(engine)):
+            span = file.tell(), file.write(msgspec.msgpack.encode([unit]))
+            parts.setdefault(shard, Part(path, [])).spans.append(span)
+    return parts
+
+
+def join(states: Iterable[Parts], out: IO[bytes]) -> None:
+    """Writes an export. No replay changes what the shards have in common, so that is written once."""
     writer = archive.Writer(out)
-    for path in paths:
-        with path.open("rb") as file:
-            writer.write(archive.read(file))
+    for number, parts in enumerate(states):
+        for shard, part in parts.items():
+            if shard or not number:
+                writer.write(part.units())
     writer.close()

@@ -49,6 +49,16 @@ class Savings(msgspec.Struct):
     calibration: dict[str, list[Figures]]
     samples: list[Figures]
 
+    def summary(self) -> str:
+        found = self.headline
+        if not found["accepted"]:
+            return "In production, no segment would have skipped post-editing. The report says why."
+        verdict = ", which is over the limit" * found["over_risk"]
+        return (
+            f"In production, {found['word_share']:.1%} of the words would have skipped post-editing, "
+            f"at a real error rate of {found['risk_met']:.1%}{verdict}."
+        )
+
     def page(self) -> str:
         return render(__package__, self, charts=charts(self.learning_curves, self.calibration))
 
@@ -73,7 +83,7 @@ def savings(passes: Passes, run: Circumstances, rates: Rates, terms: list[Figure
         by_limit=sheet.limits(),
         **{f"{kind}s": sheet.by(attrgetter(kind)) for kind in ("pair", "editor", "domain", "engine")},
         obstacles=production.obstacles.figures(),
-        post_edits_needed=production.needed,
+        post_edits_needed=production.needed(),
         suggestions=fixes | {"edit_share": share(fixes["edits_saved"], fixes["edits"])},
         corrections=terms,
         learning_curves=main.accuracy.curves(),

@@ -1,20 +1,20 @@
 """What a report keeps of one pass. Its size does not grow with the number of rows."""
 
-from collections import Counter
+from collections import Counter, defaultdict, deque
+from functools import partial
 from typing import NamedTuple
 
 from liveqe.engine.engine import Engine
-from liveqe.engine.names import shard_named
-from liveqe.events import PostEdit, Prediction
+from liveqe.events import PostEdit
 from liveqe.pages.obstacles import Obstacles
-from liveqe.quote.rates import count_words
+from liveqe.quote.rates import count_words, pair_of
 from liveqe.simulation.replay import Played
 from liveqe.simulation.report.accuracy import Accuracy
 from liveqe.simulation.report.samples import Samples
 from liveqe.simulation.report.totals import Totals
 
 RISKS = (0.02, 0.05, 0.1, 0.2)
-STALE_AFTER = 100  # post-edits; a lack of evidence that no prediction has named since then is over
+LATELY = 30  # segments; what earlier ones lacked in evidence has since come
 
 
 class Scope(NamedTuple):
@@ -30,8 +30,7 @@ class Findings:
         self.scope, self.totals = scope, Totals(scope.max_seconds_per_word)
         self.accuracy, self.samples, self.obstacles = Accuracy(scope.rows), Samples(), Obstacles()
         self.suggestions: Counter[str] = Counter()
-        self.needed: dict[str, int] = {}  # by pair: the post-edits that it still lacked at the end
-        self._needed_at = 0
+        self._lacking: dict[str, deque[int]] = defaultdict(partial(deque, maxlen=LATELY))
         self.repeats = 0
 
     def add(self, played: Played, engine: Engine) -> None:
@@ -48,7 +47,7 @@ class Findings:
             return
         self.samples.add(row, prediction, label)
         self.obstacles.add(prediction)
-        self._note_needed(prediction)
+        self._lacking[pair_of(row)].append(max((each.needed or 0 for each in prediction.reasons), default=0))
         if prediction.decision != "accept":
             self._try_suggested(row, prediction.suggested, engine)
 
@@ -58,15 +57,13 @@ class Findings:
         self.samples.merge(other.samples)
         self.obstacles.merge(other.obstacles)
         self.suggestions.update(other.suggestions)
-        self.needed |= other.needed
+        self._lacking |= other._lacking
         self.repeats += other.repeats
 
-    def _note_needed(self, prediction: Prediction) -> None:
-        if needed := max((reason.needed or 0 for reason in prediction.reasons), default=0):
-            self.needed = {"-".join(shard_named(prediction)[1:]): needed}
-            self._needed_at = prediction.learned_from
-        elif prediction.decision == "accept" or prediction.learned_from > self._needed_at + STALE_AFTER:
-            self.needed = {}
+    def needed(self) -> dict[str, int]:
+        """By pair, how many more post-edits the safest of its last segments lacked."""
+        found = {pair: min(filter(None, lately), default=0) for pair, lately in self._lacking.items()}
+        return {pair: count for pair, count in found.items() if count}
 
     def _try_suggested(self, row: PostEdit, suggested: str | None, engine: Engine) -> None:
         """Counts the edits from the MT to the post-edit, and from the suggested text."""

@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from liveqe.compiled import Array
-from liveqe.engine.names import shard_named
 from liveqe.events import Label, PostEdit, Prediction
+from liveqe.quote.rates import pair_of
 from liveqe.settings import Policy
 
 IDLE_ALLOWANCE = 30  # seconds that any segment may take, besides those for its words
@@ -58,7 +58,7 @@ class Totals:
             row.user,
             row.domain or "",
             row.engine or "",
-            "-".join(shard_named(row)[1:]),
+            pair_of(row),
         )
         timed = row.seconds is not None
         seconds = min(row.seconds or 0, IDLE_ALLOWANCE + self._max_seconds_per_word * words)
