@@ -10,6 +10,7 @@ from liveqe.engine.engine import DAY, Engine, Ignored, Pending
 from liveqe.engine.join import Ambiguous
 from liveqe.errors import InvalidInput
 from liveqe.events import Label, Rejected
+from liveqe.settings import Settings
 from tests.support.events import FIXED, MT, SOURCE, changed, post_edit, reply, rows, segment
 
 
@@ -188,3 +189,15 @@ def test_any_order_with_repeats_learns_each_post_edit_once(random):
     for event in events:
         engine.learn(event) if hasattr(event, "post_edit") else engine.predict(event)
     assert (sum(counts(engine).values()), engine.join.waiting) == (9, 0)
+
+
+@pytest.mark.parametrize("tokenized", [False, True])
+def test_a_revision_after_the_tokens_changed_takes_out_just_what_was_put_in(tokenized):
+    engine = Engine(Settings(tokenized=tokenized))
+    engine.predict(segment(mt="a,b,c,d e"))
+    assert engine.learn(post_edit("a,b,c,x e")).hter > 0
+    engine.configure(Settings(tokenized=not tokenized))
+    for text in ("a,b,x,x e", "a,b,c,d e"):
+        label = engine.learn(post_edit(text))
+        assert [stream.mean_hter for stream in engine.streams()] == [pytest.approx(label.hter)]
+    assert label.hter == 0

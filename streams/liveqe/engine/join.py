@@ -126,6 +126,9 @@ class Join:
             self.seen[shard].bar(None)
             self.seen[shard].sent = Marks()
 
+    def bar(self, edit: PostEdit) -> None:
+        self.seen[shard_of(edit)].barred.add(keys.sent_mark(edit) % CONTENT)
+
     def unlearn(self, shard: bytes, segments_too: bool = False) -> None:
         """Forgets which post-edits a shard has learned."""
         self._void(shard + TAUGHT)

@@ -71,6 +71,7 @@ class Tenants:
         return replace(settings, policy=_changed(policy, own), overrides=overrides)
 
     def set_glossary(self, tenant: str | None, domain: str | None, data: bytes) -> None:
+        domain = domain and domain.casefold()
         if not data:
             self.glossaries.pop((tenant, domain), None)
             return
@@ -85,7 +86,9 @@ class Tenants:
 
     def glossaries_for(self, tenant: str | None, domain: str | None) -> list[Glossary]:
         """The domain's, then the tenant's general one."""
-        found = (self.glossaries.get((tenant, name)) for name in ((domain, None) if domain else (None,)))
+        found = (
+            self.glossaries.get((tenant, name)) for name in ((domain.casefold(), None) if domain else (None,))
+        )
         return [held.glossary for held in found if held]
 
     def remove(self, tenant: str | None) -> None:

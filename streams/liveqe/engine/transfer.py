@@ -120,7 +120,10 @@ class _Adoption:
         """The engine's own segments stay, and so does what it has learned since the shard was replaced."""
         kind, join, erased = kind_of(row.key), self._join, row.owner in self._erased
         if kind == WAITING:
-            if not erased and self._admits(read("arrival", row.value).event.tenant):
+            edit = read("arrival", row.value).post_edit
+            if erased or not self._admits(edit.tenant):
+                join.bar(edit)
+            else:
                 join.put(row, due=True)
             return
         shard = self._engine.shards.get(row.key[:SHARD_BYTES])
