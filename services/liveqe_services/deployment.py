@@ -28,7 +28,11 @@ from liveqe_services.worker.worker import Timing, Worker
 lazy from liveqe_services.kafka.member import Member
 
 ADMIN_TIMING = Timing(
-    checkpoint_events=2**62, checkpoint_seconds=1e9, request_seconds=600, stuck_seconds=3_600
+    checkpoint_events=2**62,
+    checkpoint_seconds=1e9,
+    request_seconds=600,
+    stuck_seconds=3_600,
+    replay_seconds=30,
 )
 
 log = logging.getLogger(__name__)

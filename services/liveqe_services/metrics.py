@@ -152,6 +152,11 @@ class Metrics:
             field: family(f"liveqe_{field}", text, labels=STREAM_LABELS)
             for field, family, text in (
                 ("post_edits", CounterMetricFamily, "Post-edits learned."),
+                (
+                    "unread",
+                    GaugeMetricFamily,
+                    "1 if the editor seems to confirm segments without reading them.",
+                ),
                 ("mean_hter", GaugeMetricFamily, "Mean HTER of the post-edits."),
                 ("mean_predicted_hter", GaugeMetricFamily, "Mean of their predictions."),
                 (
@@ -171,7 +176,7 @@ class Metrics:
         for stream in self._capped_streams():
             labels = [getattr(stream, name) or "" for name in STREAM_LABELS]
             for field, family in plain.items():
-                family.add_metric(labels, getattr(stream, field))
+                family.add_metric(labels, float(getattr(stream, field)))
             if stream.source_lang:
                 allowed.add_metric(labels, engines[0].policy_of(stream).risk)
             for learner, error in stream.learners.items():

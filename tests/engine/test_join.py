@@ -17,7 +17,7 @@ from tests.support.events import FIXED, MT, SOURCE, changed, post_edit, reply, r
 @pytest.fixture(params=["in memory", "on disk"])
 def engine(request, monkeypatch):
     if request.param == "on disk":
-        monkeypatch.setattr("liveqe.engine.ledger.PAGE_ROWS", 1)
+        monkeypatch.setattr("liveqe.engine.join.ledger.PAGE_ROWS", 1)
     engine = Engine()
     engine.outputs = []
     return engine

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from liveqe.engine import marks as marks_module
-from liveqe.engine.ledger import NARROW, WIDE, Ledger
-from liveqe.engine.marks import Marks
+from liveqe.engine.join import marks as marks_module
+from liveqe.engine.join.ledger import NARROW, WIDE, Ledger
+from liveqe.engine.join.marks import Marks
 from liveqe.engine.stored.rows import Row
 from liveqe.errors import NoRoom
 
@@ -35,7 +35,7 @@ def test_trimmed_marks_keep_the_newest_and_stay_bounded():
 
 @pytest.mark.parametrize("start", [0, 2**32 - 1_500], ids=["new", "where the index's numbers wrap"])
 def test_the_ledger_answers_as_a_list_of_its_rows_would(start, monkeypatch):
-    monkeypatch.setattr("liveqe.engine.ledger.PAGE_ROWS", 7)
+    monkeypatch.setattr("liveqe.engine.join.ledger.PAGE_ROWS", 7)
     rng, ledger, rows = random.Random(0), Ledger(sealed=start), []
 
     def name(kind):

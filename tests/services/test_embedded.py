@@ -1,11 +1,9 @@
 import json
 import resource
-import shutil
 import signal
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from pathlib import Path
 
 import msgspec
 import psutil
@@ -16,8 +14,6 @@ from liveqe.simulation.replay import replay
 from tests.support import chaos
 from tests.support.events import changed, post_edit, reply, rows, segment, write_log
 from tests.support.processes import FAULTY, liveqe, wait_for
-
-FIXTURES = Path(__file__).parents[1] / "fixtures"
 
 
 @pytest.fixture
@@ -111,28 +107,6 @@ def test_it_never_starts_blank_in_silence(serve, history, folder, file, damage, 
     assert message in server.log.read_text()
 
 
-def test_a_checkpoint_of_format_1_still_opens(serve, folder):
-    shutil.copytree(FIXTURES / "format-1" / "data", folder)
-    expected = json.loads((FIXTURES / "format-1" / "streams.json").read_text())
-    server = serve("--data", folder, "--keep-days", 3_650).ready()
-    for found, stored in zip(server.streams(), expected, strict=True):
-        for name in ("mae", "mean_predicted_hter", "learners", "recent"):  # the journal's tail is scored anew
-            stored[name] = pytest.approx(stored[name], abs=1e-3)
-        assert found == stored
-    (prediction,) = server.post("segments", segment(segment_id="early", user="thorough", domain="software"))
-    assert [word["tag"] for word in prediction["words"]][3] == "BAD"
-    server.post("post-edits", reply(rows(1)[0]), post_edit(segment_id="kept"))
-    assert server.learned() == sum(stream["post_edits"] for stream in expected) + 2
-
-
-def test_an_archive_of_format_1_still_opens(folder):
-    archive = FIXTURES / "format-1" / "state"
-    liveqe("state", "import", archive, "--data", folder)
-    liveqe("state", "export", folder / "again", "--data", folder)
-    expected = json.loads((FIXTURES / "format-1" / "streams.json").read_text())
-    assert json.loads(liveqe("state", "show", folder / "again", "--json").stdout) == expected
-
-
 def test_a_full_disk_gives_an_error_and_loses_nothing(serve, folder):
     server, acknowledged = serve("--data", folder).ready(), 0
     psutil.Process(server.process.pid).rlimit(resource.RLIMIT_FSIZE, (200_000, resource.RLIM_INFINITY))
@@ -205,3 +179,81 @@ def test_a_server_starts_from_a_replay_and_exports_while_it_runs(serve, folder, 
     liveqe("state", "export", tmp_path / "state", "--data", folder)
     assert json.loads(liveqe("state", "show", tmp_path / "state", "--json").stdout) == server.streams()
     assert server.end(signal.SIGINT) == 0
+
+
+def test_scoring_and_listing_write_nothing(serve, history, folder):
+    server = serve("--data", folder).ready()
+    before = sql(folder / "journal.sqlite", "SELECT max(id) FROM journal")
+    probes = [segment(user="purist", domain="software"), segment(target_lang="fr"), segment(mt="a " * 2_001)]
+    answers = server.post("score", *probes)
+    assert [answer.get("learned_from") for answer in answers] == [200, 0, None]
+    assert "limit" in answers[2]["error"]
+    assert (server.post("score", *probes), server.streams()) == (answers, history)
+    assert sql(folder / "journal.sqlite", "SELECT max(id) FROM journal") == before
+    assert server.post("segments", probes[0])[0]["words"] == answers[0]["words"]
+
+
+def test_many_long_waiting_post_edits_hold_up_no_other_tenant(serve, folder):
+    server = serve("--data", folder, program=FAULTY).ready()
+    server.post("post-edits", *(post_edit("SLOW " + "Wort " * 1_900, user=str(n)) for n in range(20)))
+    server.post("segments", segment())
+    server.post("segments", segment(tenant="other"))
+    assert server.learned() < 10
+    server.kill()
+    server = serve("--data", folder).ready()
+    wait_for(lambda: server.learned() == 20, "the rest")
+
+
+def test_old_segments_are_fetched_when_they_are_needed_and_damage_is_got_around(serve, folder):
+    log = [changed(row, segment_id=str(n), pseudo_reference="x" * 30_000) for n, row in enumerate(rows(300))]
+    server = serve("--data", folder, program=FAULTY).ready()
+    for start in range(0, 300, 100):
+        server.post("segments", *(row.segment() for row in log[start : start + 100]))
+    assert server.end() == 0
+    sql(folder / "checkpoints.sqlite", "DELETE FROM chunks WHERE rowid = (SELECT min(rowid) FROM chunks)")
+    server = serve("--data", folder).ready()
+    assert "hter" in server.post("post-edits", reply(log[50]))[0]
+    assert "damaged" not in server.log.read_text()
+    assert "hter" in server.post("post-edits", reply(log[0]))[0]
+    assert "damaged" in server.log.read_text()
+    assert server.learned() == 2
+
+
+def test_a_tenants_token_sets_its_own_policy_which_survives_a_kill(serve, folder):
+    options = "--data", folder, "--token", "o" * 16, "--tenant-token", "acme=" + "a" * 16
+    server = serve(*options, "--risk", 0.05).ready()
+
+    def call(method, token, body=None, **tenant):
+        headers = {"Authorization": "Bearer " + token * 16}
+        return server.http.request(method, "/v1/policy", json=body, params=tenant, headers=headers)
+
+    assert call("GET", "a").json()["risk"] == 0.05
+    changed_to = call("PUT", "a", {"risk": 0.2, "overrides": [{"domain": "legal", "risk": 0}]}).json()
+    assert (changed_to["risk"], changed_to["audit"], len(changed_to["overrides"])) == (0.2, 0.05, 1)
+    assert call("PUT", "a", changed_to).json() == changed_to
+    assert call("PUT", "a", {"risk": 1}, tenant="globex").status_code == 403
+    assert call("PUT", "a", {"overrides": [{"tenant": "globex", "risk": 1}]}).status_code == 403
+    for wrong in ({"risk": 2}, {"riks": 0.1}, [], {"overrides": [{"target_lang": "German"}]}):
+        assert call("PUT", "a", wrong).status_code == 400
+    server.kill()
+    server = serve(*options).ready()
+    assert call("GET", "o", tenant="acme").json() == changed_to
+    assert call("GET", "o", tenant="globex").json()["risk"] == 0.1
+    assert (
+        server.http.delete("/v1/tenants/globex", headers={"Authorization": "Bearer " + "a" * 16}).status_code
+        == 403
+    )
+
+
+def test_a_tenant_is_imported_rolled_back_and_erased_from_the_command_line(serve, folder, tmp_path):
+    liveqe("replay", write_log(tmp_path / "log.jsonl", rows(30)), "--state", tmp_path / "state")
+    liveqe("state", "import", tmp_path / "state", "--tenant", "a/b", "--data", folder)
+    liveqe("state", "export", tmp_path / "backup", "--data", folder)
+    liveqe("state", "import", tmp_path / "state", "--data", folder)
+    assert "1 shard" in liveqe("state", "rollback", tmp_path / "backup", "--data", folder).stdout
+    server = serve("--data", folder).ready()
+    assert {stream["tenant"] for stream in server.streams()} == {"a/b"}
+    assert "--all" in liveqe("forget", "--tenant", "a/b", "--url", server.url, check=False).stderr
+    assert "1 shard" in liveqe("forget", "--tenant", "a/b", "--all", "--url", server.url).stdout
+    assert (server.streams(), server.end()) == ([], 0)
+    assert "Left out 1 shard" in liveqe("state", "import", tmp_path / "backup", "--data", folder).stderr

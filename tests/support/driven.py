@@ -5,7 +5,7 @@ import tempfile
 from pathlib import Path
 
 from liveqe.engine import archive, journal, snapshots
-from liveqe.engine.pages import Absent
+from liveqe.engine.join.pages import Absent
 from liveqe.engine.partition import Partition
 from liveqe.engine.stored import settings as stored
 from liveqe.engine.stored.records import Arrival, Configure, Events, Tick

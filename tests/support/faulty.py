@@ -19,6 +19,8 @@ def learn(self, taught, *lesson, learn=Shard.learn):
     learn(self, taught, *lesson)
     if taught.post_edit.startswith("POISON"):
         raise ValueError(taught.post_edit)
+    if taught.post_edit.startswith("SLOW"):
+        time.sleep(0.5)
     if taught.post_edit == "SPIN":
         time.sleep(3_600)
 

@@ -11,8 +11,8 @@ from collections.abc import Iterable
 import msgspec
 
 from liveqe.engine import snapshots
-from liveqe.engine.ledger import Ledger
-from liveqe.engine.pages import Page
+from liveqe.engine.join.ledger import Ledger
+from liveqe.engine.join.pages import Page
 from liveqe.engine.partition import Partition
 from liveqe.engine.stored.progress import Blob, Head, Manifest
 from liveqe.engine.stored.reading import read, version_of

@@ -15,8 +15,8 @@ from typing import IO
 
 from liveqe.engine.archive import Writer
 from liveqe.engine.exports import read_state
+from liveqe.engine.join.pages import needing_room
 from liveqe.engine.names import partition_of
-from liveqe.engine.pages import needing_room
 from liveqe.engine.stored.records import Import, Mode
 from liveqe.engine.stored.rows import Row
 from liveqe.engine.stored.units import Erasures, Rows, Unit

@@ -41,7 +41,8 @@ class Owner:
         self.number, self.published = number, published
         self.partition: Partition | None = None  # set while it is up to date with what has been published
         self.lag = self.unsaved = 0  # records yet to apply; events since the last snapshot
-        self.saved_at = time.time()
+        self.worked = 0.0  # the seconds that those events took, and would take a successor
+        self.saved_at, self.saved_bytes = time.time(), 0  # the shards' share of the last checkpoint
         self._gateway, self._metrics, self._watchdog = gateway, metrics, watchdog
         self._backend: Backend = gateway.backend
         self._checkpoints = Checkpoints(self._backend, number)
@@ -79,7 +80,8 @@ class Owner:
         async with self._saving:
             if self.partition is None or self.partition.turn or not self.unsaved:
                 return
-            state, self.unsaved = snapshot(self.partition), 0
+            state, self.unsaved, self.worked = snapshot(self.partition), 0, 0.0
+            self.saved_bytes = sum(len(part) for parts in state.shards.values() for part in parts or ())
             await asyncio.shield(self._delivery)
             await self._write(state)
 
@@ -121,7 +123,7 @@ class Owner:
     async def _work(self, partition: Partition, entries: Iterator[Entry]) -> None:
         """Applies a slice of records, and starts their delivery once the slice before has been delivered."""
         outputs: list[Output] = []
-        replies, arrived, deadline = [], [], time.monotonic() + SLICE_SECONDS
+        replies, arrived, started = [], [], time.monotonic()
         try:
             for entry in entries:
                 record, new_outputs, answers = await self._recovery.apply(partition, entry)
@@ -133,7 +135,7 @@ class Owner:
                         record.request, raw := msgspec.json.encode(answers)
                     ):
                         replies.append((record.request, raw))
-                if time.monotonic() > deadline:
+                if time.monotonic() - started > SLICE_SECONDS:
                     break
             self.partition = partition if partition.offset >= self.published else None
         except BaseException:
@@ -141,6 +143,7 @@ class Owner:
             raise
         finally:
             self._applied_at = time.monotonic()
+            self.worked += self._applied_at - started
             self._queued = max(self._queued, partition.offset)
             before = self._delivery
             self._delivery = asyncio.create_task(

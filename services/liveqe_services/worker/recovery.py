@@ -7,7 +7,7 @@ from contextlib import aclosing, contextmanager
 
 from liveqe.engine import journal
 from liveqe.engine.answers import Output
-from liveqe.engine.pages import Absent
+from liveqe.engine.join.pages import Absent
 from liveqe.engine.partition import EngineFailed, Partition, Spot
 from liveqe.errors import DamagedState, StateError
 from liveqe_services.worker.backend import Backend, Entry

@@ -20,6 +20,7 @@ from liveqe_services.worker.owner import Owner
 from liveqe_services.worker.watchdog import Watchdog
 
 DRAIN_SECONDS = 20
+BYTES_PER_SECOND_WORKED = 15_000_000  # of checkpoints; writing this much takes about a tenth of a second
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,7 @@ class Timing:
     checkpoint_seconds: float
     request_seconds: float
     stuck_seconds: float
+    replay_seconds: float = 1.5
 
 
 class Worker:
@@ -122,9 +124,18 @@ class Worker:
             idle = [
                 o for o in self.owners.values() if o.unsaved and o.partition and o.number not in self._saves
             ]
-            due = [owner for owner in idle if time.time() - owner.saved_at > self._timing.checkpoint_seconds]
-            if sum(owner.unsaved for owner in idle) >= self._timing.checkpoint_events:
-                due = idle
-            if due:
+            if due := self._due(idle):
                 owner = max(due, key=lambda owner: owner.unsaved)
                 self._saves[owner.number] = self.spawn(owner.save())
+
+    def _due(self, idle: list[Owner]) -> list[Owner]:
+        """A successor repeats all since the last checkpoints, so cheap ones are written sooner."""
+        if sum(owner.unsaved for owner in idle) >= self._timing.checkpoint_events:
+            return idle
+        behind = sum(owner.worked for owner in idle) > self._timing.replay_seconds
+        return [
+            owner
+            for owner in idle
+            if time.time() - owner.saved_at > self._timing.checkpoint_seconds
+            or (behind and owner.saved_bytes < owner.worked * BYTES_PER_SECOND_WORKED)
+        ]

@@ -1,27 +1,25 @@
 """The engine: scores segments, joins post-edits to them, and learns. It is told the time."""
 
 from collections.abc import Iterator
-from functools import lru_cache
 
 import msgspec
 
 from liveqe.engine import keys, quotas
-from liveqe.engine.analysis import Analysis
 from liveqe.engine.answers import Ignored, Output, Pending, label_of
 from liveqe.engine.intake import rejection
 from liveqe.engine.join import Ambiguous, Join, Match
+from liveqe.engine.lessons import Lessons
 from liveqe.engine.names import tenant_of
 from liveqe.engine.scores import Stream
-from liveqe.engine.shard import Shard
 from liveqe.engine.shards import Shards
 from liveqe.engine.stored.progress import Waiter
 from liveqe.engine.stored.records import Arrival, Pair
-from liveqe.engine.stored.rows import Kept, Taught
+from liveqe.engine.stored.rows import Kept
 from liveqe.engine.tenants import Tenants, packed
 from liveqe.errors import InvalidInput, OverQuota
 from liveqe.events import Cause, Label, PostEdit, Prediction, Rejected, Segment
 from liveqe.glossary.entries import Glossary
-from liveqe.online.example import BaseScores, Example
+from liveqe.online.example import BaseScores
 from liveqe.settings import ModelName, Policy, Settings
 
 __all__ = ["DAY", "Engine", "Ignored", "Output", "Pending", "label_of"]
@@ -53,17 +51,12 @@ class Engine:
 
     def refresh(self) -> None:
         """Drops what has been worked out ahead, after a change that makes it wrong or erases its text."""
-        self._analyses = lru_cache(Analysis)  # by `tokenized`
-        self.analysis = self._analyses(self.settings.tokenized)
-        self._last: tuple[Kept, Example] | None = None
-        self._policy = lru_cache(maxsize=4096)(self.tenants.policy_for)
+        self._lessons = Lessons(self.shards, self.tenants)
+        self.analysis = self._lessons.analysis
 
     def score(self, segment: Segment, base: BaseScores | None = None) -> Prediction:
         """A prediction that no post-edit will follow. It changes nothing."""
-        example = self.analysis.example(
-            segment, segment.user, segment.domain, base, self.glossaries_of(segment)
-        )
-        return self._score(self.shards.to_read(segment), 0, segment, example)[0]
+        return self._lessons.predict(segment, base, keep=False)[0]
 
     def predict(self, segment: Segment, base: BaseScores | None = None) -> Prediction:
         """Scores a segment and keeps it. Post-edits that were waiting for it are learned."""
@@ -79,11 +72,7 @@ class Engine:
 
     def study(self, pair: Pair) -> None:
         """Learns a unit of a translation memory. It counts as no post-edit."""
-        source, target = (
-            self.analysis.tokens("source", pair.source),
-            self.analysis.tokens("target", pair.target),
-        )
-        self.shards.to_change(pair).study(source, target, pair.target_lang)
+        self._lessons.study(pair)
 
     def knows(self, edit: PostEdit) -> bool:
         """Whether this editor's version of this segment has been learned, or erased. It changes nothing."""
@@ -122,12 +111,12 @@ class Engine:
         return self.tenants.glossaries_for(segment.tenant or None, segment.domain)
 
     def policy_of(self, event: Segment | PostEdit | Stream) -> Policy:
-        return self._policy(event.tenant or None, event.source_lang, event.target_lang, event.domain)
+        return self._lessons.policy(event.tenant or None, event.source_lang, event.target_lang, event.domain)
 
     def explain(self) -> list[float]:
         """Each learner's HTER for the segment just predicted."""
-        assert self._last
-        return self._last[0].learners
+        assert self._lessons.last
+        return self._lessons.last[0].learners
 
     def streams(self) -> Iterator[Stream]:
         for shard in self.shards.values():
@@ -186,19 +175,8 @@ class Engine:
             self.outputs.append(output)
         return output
 
-    def _score(
-        self, shard: Shard, number: int, segment: Segment, example: Example
-    ) -> tuple[Prediction, Kept]:
-        return shard.predict(keys.prediction_id(segment, number), example, self.policy_of(segment))
-
     def _keep(self, segment: Segment, base: BaseScores | None) -> tuple[Prediction, Kept]:
-        example = self.analysis.example(
-            segment, segment.user, segment.domain, base, self.glossaries_of(segment)
-        )
-        shard = self.shards.to_change(segment)
-        shard.predictions += 1
-        prediction, kept = self._score(shard, shard.predictions, segment, example)
-        self._last = kept, example
+        prediction, kept = self._lessons.predict(segment, base, keep=True)
         self.join.keep(kept, self.clock)
         return self._publish(prediction), kept
 
@@ -210,60 +188,20 @@ class Engine:
         self.analysis.tokens("post_edit", edit.post_edit)  # refuses one that is too long before it can wait
         if edit.shown:
             self.analysis.tokens("shown", edit.shown)
-        decided = self.join.decide(edit, in_turn)
-        if not isinstance(decided, Match):
-            if isinstance(decided, Pending) and not in_turn:
-                quotas.check_waiting(self.settings, self.join.queue.counts[edit.tenant or None])
-                self.join.wait(arrival, self.clock)
-            return decided
-        taught = self._revise(decided, edit) if decided.taught else self._teach(decided, edit, arrival.base)
-        self.join.settle(decided, edit, taught, self.clock)
-        _, ter = self._analysis_of(taught).edits(decided.segment.mt, taught.post_edit)
-        return self._publish(
-            label_of(decided.segment, taught.prediction_id, taught.learners[0], edit.user, taught.domain, ter)
-        )
-
-    def _teach(self, match: Match, edit: PostEdit, base: BaseScores | None) -> Taught:
-        """Learns an editor's first version of a segment."""
-        segment, domain = match.segment, match.segment.domain or edit.domain
-        if segment.origin != "locked":
-            self.shards.admit_stream(segment, edit.user, domain)
-        kept = match.kept or self._keep(segment, base)[1]
-        taught = Taught(
-            kept.prediction_id, domain, kept.learners, kept.verdict, edit.post_edit, edit.revision,
-            number=None, shared=False, tokenized=self.settings.tokenized,
-        )  # fmt: skip
-        if segment.origin != "locked":
-            example = self._example(kept, edit.user, domain)
-            edits, _ = self.analysis.edits(segment.mt, edit.post_edit)
-            foreseen = (segment.user, segment.domain or None) == example.context[:2]
-            self.shards.to_change(segment).learn(taught, example, edits, foreseen, edit)
-        return taught
-
-    def _revise(self, match: Match, edit: PostEdit) -> Taught:
-        """Replaces an editor's earlier version, unless that has a higher revision."""
-        segment, taught = match.segment, match.taught
-        assert taught
-        if edit.revision is not None and edit.revision < (taught.revision or 0):
-            return taught
-        if edit.post_edit != taught.post_edit:
-            analysis = self._analysis_of(taught)
-            old, new = (analysis.edits(segment.mt, text)[0] for text in (taught.post_edit, edit.post_edit))
-            example = analysis.example(
-                segment, edit.user, taught.domain, match.kept.base if match.kept else None
-            )
-            self.shards.to_change(segment).revise(taught, example, old, new, edit)
-        taught.post_edit, taught.revision = edit.post_edit, edit.revision or taught.revision
-        return taught
-
-    def _analysis_of(self, taught: Taught) -> Analysis:
-        """A revision takes out what the first version put in, so it needs the tokens of that time."""
-        return self.analysis if taught.tokenized is None else self._analyses(taught.tokenized)
-
-    def _example(self, kept: Kept, user: str, domain: str | None) -> Example:
-        """Reuses the model's work on the last segment if this is its post-edit, which changes no result."""
-        if self._last:
-            last, example = self._last
-            if last is kept and example.context[:2] == (user, domain or None):
-                return example
-        return self.analysis.example(kept.segment, user, domain, kept.base)
+        match self.join.decide(edit, in_turn):
+            case Ignored() as ignored:
+                return ignored
+            case Pending() as pending:
+                if not in_turn:
+                    if keys.waiting_key(edit) not in self.join.queue.waiters:
+                        quotas.check_waiting(self.settings, self.join.queue.counts[edit.tenant or None])
+                    self.join.wait(arrival, self.clock)
+                return pending
+            case Match(segment, kept, taught) as match:
+                if taught:
+                    self._lessons.revise(segment, kept.base if kept else None, taught, edit)
+                else:
+                    self._lessons.admit(segment, edit)
+                    taught = self._lessons.teach(kept or self._keep(segment, arrival.base)[1], edit)
+                self.join.settle(match, edit, taught, self.clock)
+                return self._publish(self._lessons.label(segment, edit.user, taught))

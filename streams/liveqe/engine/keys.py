@@ -6,6 +6,8 @@ tells apart the rows that share those.
 
 from functools import lru_cache
 
+import msgspec
+
 from liveqe.engine.names import CONTENT, SHARD_BYTES, digest, editor_of, mark_of, marks_by, shard_of
 from liveqe.events import Identity, PostEdit, Segment
 from liveqe.text.languages import language
@@ -41,6 +43,10 @@ def prediction_id(segment: Segment, number: int) -> str:
 
 def waiting_group(record: Identity) -> bytes:
     return shard_of(record) + WAITING + digest(8, record.segment_id)
+
+
+def waiting_key(edit: PostEdit) -> bytes:
+    return waiting_group(edit) + document_of(edit.document) + digest(8, msgspec.json.encode(edit).decode())
 
 
 def taught_key(segment: Segment, user: str) -> bytes:

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from liveqe.engine import archive, deliveries, keys
 from liveqe.engine.answers import Ignored, Output, Refusal
 from liveqe.engine.engine import Engine
+from liveqe.engine.join.pages import Absent
 from liveqe.engine.journal import MAX_RECORD_EFFORT, effort
 from liveqe.engine.names import editor_of, tenant_of
-from liveqe.engine.pages import Absent
 from liveqe.engine.stored import records
 from liveqe.engine.stored.progress import Inputs, Staged, Waiter
 from liveqe.engine.stored.records import Arrival, Events, Import, Pair, Record

@@ -6,9 +6,9 @@ import msgspec
 import numpy as np
 from msgspec.structs import replace
 
+from liveqe.engine.join.segments import row_of
 from liveqe.engine.keys import SEGMENT, WAITING, kind_of
 from liveqe.engine.names import CONTENT, SHARD_BYTES, editor_of, marks_by, shard_named, shard_of
-from liveqe.engine.segments import row_of
 from liveqe.engine.stored.reading import read
 from liveqe.engine.stored.rows import Row
 from liveqe.engine.stored.shard import load_shard

@@ -9,12 +9,13 @@ import msgspec
 from liveqe.codec import Part
 from liveqe.engine.engine import Engine
 from liveqe.engine.join import Join
-from liveqe.engine.ledger import Ledger
-from liveqe.engine.marks import Marks
-from liveqe.engine.pages import Page
+from liveqe.engine.join.ledger import Ledger
+from liveqe.engine.join.marks import Marks
+from liveqe.engine.join.pages import Page
+from liveqe.engine.join.seen import Seen
+from liveqe.engine.join.segments import Voids
+from liveqe.engine.join.waiting import Queue
 from liveqe.engine.partition import Partition
-from liveqe.engine.seen import Seen
-from liveqe.engine.segments import Voids
 from liveqe.engine.stored import format_1
 from liveqe.engine.stored import settings as stored
 from liveqe.engine.stored.progress import Progress, Runs
@@ -24,7 +25,6 @@ from liveqe.engine.stored.shard import dump_shard
 from liveqe.engine.stored.strict import VERSION
 from liveqe.engine.stored.units import Hashes, Rows
 from liveqe.engine.tenants import Held
-from liveqe.engine.waiting import Queue
 from liveqe.settings import OwnPolicy, Settings
 
 

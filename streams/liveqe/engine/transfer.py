@@ -7,9 +7,9 @@ from itertools import batched
 from msgspec.structs import replace
 
 from liveqe.engine.engine import Engine
+from liveqe.engine.join.segments import without_user
 from liveqe.engine.keys import SEGMENT, TAUGHT, WAITING, kind_of
 from liveqe.engine.names import SHARD_BYTES, tenant_of
-from liveqe.engine.segments import without_user
 from liveqe.engine.stored import settings as stored
 from liveqe.engine.stored.reading import read
 from liveqe.engine.stored.records import Mode

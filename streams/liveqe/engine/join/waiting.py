@@ -3,7 +3,7 @@
 from collections import Counter, OrderedDict
 from collections.abc import Callable, Iterable
 
-from liveqe.engine.ledger import WIDE
+from liveqe.engine.join.ledger import WIDE
 from liveqe.engine.stored.progress import Waiter
 
 

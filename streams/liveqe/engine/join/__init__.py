@@ -7,17 +7,17 @@ import msgspec
 
 from liveqe.engine import keys
 from liveqe.engine.answers import Ignored, Pending
+from liveqe.engine.join.ledger import WIDE, Ledger
+from liveqe.engine.join.marks import Marks
+from liveqe.engine.join.seen import Seen
+from liveqe.engine.join.segments import Ambiguous, Segments, Voids
+from liveqe.engine.join.waiting import Queue
 from liveqe.engine.keys import SEGMENT, TAUGHT, WAITING, kind_of
-from liveqe.engine.ledger import WIDE, Ledger
-from liveqe.engine.marks import Marks
-from liveqe.engine.names import CONTENT, SHARD_BYTES, digest, editor_of, shard_of
-from liveqe.engine.seen import Seen
-from liveqe.engine.segments import Ambiguous, Segments, Voids
+from liveqe.engine.names import CONTENT, SHARD_BYTES, editor_of, shard_of
 from liveqe.engine.stored.progress import Waiter
 from liveqe.engine.stored.reading import read
 from liveqe.engine.stored.records import Arrival
 from liveqe.engine.stored.rows import Kept, Row, Taught
-from liveqe.engine.waiting import Queue
 from liveqe.events import PostEdit, Segment
 
 __all__ = ["Ambiguous", "Join", "Kept", "Match", "Taught"]
@@ -99,7 +99,7 @@ class Join:
     def wait(self, arrival: Arrival, time: float, due: bool = False) -> None:
         edit = arrival.post_edit
         assert edit is not None
-        key = keys.waiting_group(edit) + keys.document_of(edit.document) + digest(8, _encode(edit).decode())
+        key = keys.waiting_key(edit)
         owner, due = editor_of(edit.tenant, edit.user), due or key[:WIDE] in self.queue.due
         serial = self.ledger.write(Row(key, None, owner, time, _encode(arrival)))
         self.queue.add(Waiter(key, serial, time, edit.tenant or None, owner, keys.sent_mark(edit)))

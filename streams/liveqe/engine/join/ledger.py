@@ -9,8 +9,8 @@ from collections.abc import Iterable, Iterator
 from operator import attrgetter
 from zlib import crc32
 
-from liveqe.engine.marks import Marks
-from liveqe.engine.pages import Absent, Page, Spill, paged
+from liveqe.engine.join.marks import Marks
+from liveqe.engine.join.pages import Absent, Page, Spill, paged
 from liveqe.engine.stored.rows import Row
 
 WIDE, NARROW = 21, 25  # bytes of a key: the shard, the kind of row and a hash; and then the document's hash

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import msgspec
 
+from liveqe.engine.join.ledger import NARROW, Ledger
 from liveqe.engine.keys import SEGMENT, details_of, prefixes
-from liveqe.engine.ledger import NARROW, Ledger
 from liveqe.engine.names import digest, editor_of, shard_of
 from liveqe.engine.stored.reading import read
 from liveqe.engine.stored.rows import Kept, Row

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from liveqe.engine.marks import Marks
+from liveqe.engine.join.marks import Marks
 from liveqe.engine.names import CONTENT, marks_by
 from liveqe.engine.stored.units import Hashes
 
