@@ -7,12 +7,10 @@ from pathlib import Path
 
 import msgspec
 import pytest
-from kafka import KafkaProducer
-from kafka.admin import KafkaAdminClient, NewTopic
 
 from tests.support.events import post_edit, reply, rows, segment
 from tests.support.processes import liveqe
-from tests.support.topics import flags
+from tests.support.topics import create, flags, produce
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 ERASURES = FIXTURES / "format-1-erasures"
@@ -92,17 +90,11 @@ def test_an_export_of_format_1_opens_whole(serve, folder):
 @pytest.mark.kafka
 def test_a_kafka_deployment_of_format_1_opens_whole(serve, cluster):
     """The fixture has every record of the journal and of the checkpoints, by topic and partition."""
-    admin, producer = (client(**cluster.client_options()) for client in (KafkaAdminClient, KafkaProducer))
-    journal = NewTopic(
-        cluster.topic("journal"), 2, 1, topic_configs={"message.timestamp.type": "LogAppendTime"}
-    )
-    checkpoints = NewTopic(cluster.topic("checkpoints"), 3, 1, topic_configs={"cleanup.policy": "compact"})
-    admin.create_topics([journal, checkpoints])
+    create(cluster, "journal", 2, {"message.timestamp.type": "LogAppendTime"})
+    create(cluster, "checkpoints", 3, {"cleanup.policy": "compact"})
     stored = msgspec.msgpack.decode(zstd.decompress((ERASURES / "topics.msgpack.zst").read_bytes()))
     for place, records in stored.items():
         name, partition = place.split("/")
         for key, value in records:
-            producer.send(cluster.topic(name), key=key, value=value, partition=int(partition)).get(30)
-    for client in (admin, producer):
-        client.close()
+            produce(cluster, name, [value], key=key, partition=int(partition))
     check_whole(serve, *flags(cluster))
