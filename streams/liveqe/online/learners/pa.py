@@ -33,7 +33,7 @@ class PassiveAggressive(msgspec.Struct, tag="pa", dict=True):
             self.weights.update(dict.fromkeys(features, 0.0))
         self.count += 1
         self._regressor.C = max(self.c, self.first_c / self.count)
-        self._regressor.learn_one(features, y)
+        self._regressor.learn_one(features, float(y))
 
     @cached_property
     def _regressor(self) -> Any:
