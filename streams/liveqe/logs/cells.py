@@ -1,6 +1,7 @@
 """The values of a table's cells, as people and spreadsheets write them."""
 
 import re
+import unicodedata
 from collections.abc import Callable
 from typing import Any
 
@@ -27,7 +28,7 @@ def reader_of(field: str) -> Callable[[str], Any]:
 
 def _number(cell: str) -> float | str:
     """With a decimal point or comma. Where it has both, the first groups the digits."""
-    text = "".join(cell.split()).replace("'", "")
+    text = "".join(unicodedata.normalize("NFKC", cell).split()).replace("'", "")
     if text.lower() in _NO_VALUE:
         return ""
     if clock := _CLOCK.fullmatch(text):
