@@ -118,9 +118,10 @@ def large(folder):
 
 
 def daily_job(folder):
-    rows = list(islice(distinct(rows_of(QT21[0]), 5), 102_000))
-    path, state = write_job(folder / "job.sdlxliff", rows[100_000:]), folder / "history.state"
-    measure(LIVEQE, "replay", write_log(folder / "history.jsonl", rows[:100_000]), "--state", state)
+    rows, state = rows_of(QT21[0]), folder / "history.state"
+    path = write_job(folder / "job.sdlxliff", rows[-2_000:])
+    log = write_log(folder / "history.jsonl", islice(distinct(rows[:-2_000], 5), 100_000))
+    measure(LIVEQE, "replay", log, "--state", state, "--engine", "Acme")
     table("2,000 segments of SDLXLIFF, from a state of 100,000 rows", "CPU seconds", "Peak memory")
     command = LIVEQE, "score", path, "--state", state, "--out", path.with_stem("scored")
     for name, more in {"`--out`": (), "`--out` and `--report`": ("--report", folder / "quote.html")}.items():

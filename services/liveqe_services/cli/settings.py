@@ -79,6 +79,7 @@ class Input:
     user: Annotated[str | None, "The editor of rows that name none."] = None
     domain: Annotated[str | None, "The domain of rows that name none."] = None
     tenant: Annotated[str | None, "The tenant of rows that name none."] = None
+    engine: Annotated[str | None, "The MT engine of rows that name none."] = None
     column: Annotated[list[str] | None, "FIELD=HEADER, such as mt='Raw output'."] = None
     encoding: Annotated[str, "Of text files. XML names its own."] = "utf-8"
     before: Annotated[

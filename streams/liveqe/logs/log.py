@@ -68,7 +68,7 @@ class Log[Kind: (Row, Segment, Pair)]:
         self.reading = replace(reading, purpose=_PURPOSES.get(kind, reading.purpose))
         self.tally, self._paths, self._on_locked = Tally(), list(map(Path, paths)), on_locked
         self._kind: type[Kind] = kind
-        given = {name: getattr(reading, name) for name in ("user", "domain", "tenant")}
+        given = {name: getattr(reading, name) for name in ("user", "domain", "tenant", "engine")}
         self._defaults = {name: value for name, value in given.items() if value}
         self._defaults |= pair_fields(reading.pair) if reading.pair else {}
 

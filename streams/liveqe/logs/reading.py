@@ -14,12 +14,13 @@ Purpose = Literal["learn", "score", "send", "memory"]
 
 @dataclass(frozen=True)
 class Reading:
-    """`pair`, `user`, `domain` and `tenant` fill in what rows lack. `columns` maps a field to a header."""
+    """The first five fill in what rows lack. `columns` maps a field to a header."""
 
     pair: str | None = None
     user: str | None = None
     domain: str | None = None
     tenant: str | None = None
+    engine: str | None = None
     columns: Mapping[str, str] = field(default_factory=dict)
     encoding: str = "utf-8"
     before: Path | None = None
