@@ -4,6 +4,7 @@ import subprocess
 import sys
 import tempfile
 import time
+import zipfile
 from itertools import cycle, islice
 from pathlib import Path
 
@@ -108,7 +109,9 @@ def large(folder):
     rows = rows_of(QT21[0])
     for name, file in FORMATS.items():
         size = write_job(folder / file, rows).stat().st_size
-        size *= 5 if name == "xlsx" else 1  # it unpacks to about that
+        if name == "xlsx":  # its size when it is unpacked
+            with zipfile.ZipFile(folder / file) as parts:
+                size = sum(part.file_size for part in parts.infolist())
         count = len(rows) * LARGE_BYTES // size
         path = write_job(folder / file, islice(distinct(rows, 99) if name == "xlsx" else cycle(rows), count))
         code = f"from benchmarks.readers import *; mark_alone(Path({str(path)!r}))"

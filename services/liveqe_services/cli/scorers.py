@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import NamedTuple
+lazy from concurrent.futures import ThreadPoolExecutor
 
 import msgspec
 
@@ -23,6 +24,7 @@ lazy from liveqe.simulation.replay import replay
 lazy from liveqe_services.http.client import ApiClient
 
 REQUEST_BYTES = 2_000_000
+MAX_NAMED = 10  # of the shards that a state holds
 
 
 class Scorer(NamedTuple):
@@ -37,12 +39,8 @@ def settings_over(stored: Settings, options: EngineOptions) -> Settings:
     """A state's own settings, but for the options that the user gave."""
     asked = options.settings()
     policy = {name: getattr(asked.policy, name) for name in Policy.__struct_fields__ if was_given(name)}
-    names = {"tokenized": "tokenized", "keep_days": "keep_days", "shard_megabytes": "shard_megabytes"}
-    values = {
-        field: getattr(asked, field)
-        for name, field in (names | {"override": "overrides"}).items()
-        if was_given(name)
-    }
+    given = (name for name in ("tokenized", "keep_days", "shard_megabytes") if was_given(name))
+    values = {name: getattr(asked, name) for name in (*given, *["overrides"] * was_given("override"))}
     return msgspec.structs.replace(stored, policy=msgspec.structs.replace(stored.policy, **policy), **values)
 
 
@@ -93,43 +91,40 @@ class Knowledge:
         return Scorer(score, self.options.tokenized, [])
 
     def _engine(self) -> Scorer:
-        if self.state:
-            engine = open_state(self.state, tenant=self.given.tenant, scoring=True)
-            engine.configure(settings_over(engine.settings, self.options))
-        else:
-            engine = Engine(self.options.settings(), self.model)
-        tokenized = engine.settings.tokenized
-        models, earlier = self.base.models(tokenized), Log(self.warm_up, Row, self.given.reading(tokenized))
-        supply = Supply(self.resources, engine, self.given.reading(tokenized))
-        rows, remarks = supply.before(row for _, row in earlier), supply.remarks
-        for _ in progress(replay(engine, rows), "Warming up") if self.warm_up else ():
-            pass
-
-        remarks += [f"Warm-up: {earlier.tally}"] * bool(self.warm_up)
+        engine = self._opened(self.state) if self.state else Engine(self.options.settings(), self.model)
+        reading = self.given.reading(engine.settings.tokenized)
+        models, earlier = self.base.models(reading.tokenized), Log(self.warm_up, Row, reading)
+        supply = Supply(self.resources, engine, reading)
+        if self.warm_up:
+            for _ in progress(replay(engine, supply.before(row for _, row in earlier)), "Warming up"):
+                pass
+            supply.remarks.append(f"Warm-up: {earlier.tally}")
         seen = set(engine.shards)
-        known = ", ".join(
-            sorted(_named(s.tenant, s.source_lang, s.target_lang) for s in engine.shards.values())[:10]
+        held = sorted(
+            _named(each.tenant, each.source_lang, each.target_lang) for each in engine.shards.values()
         )
 
         def score(segments: list[Segment]) -> list[Prediction]:
             for segment in segments if self.state else ():
                 if (shard := shard_of(segment)) not in seen:
                     seen.add(shard)
-                    remarks.append(
-                        f"{self.state} has nothing on {_named(*shard_named(segment))}. It holds: {known}."
-                    )
+                    name, others = _named(*shard_named(segment)), ", ".join(held[:MAX_NAMED])
+                    supply.remarks.append(f"{self.state} has nothing on {name}. It holds: {others}.")
             supply.serve(segment.tenant for segment in segments)
             engine.analysis.prepare(segments)
-            return list(
-                map(
-                    engine.score,
-                    segments,
-                    models(segments) if models else [None] * len(segments),
-                    strict=True,
-                )
-            )
+            bases = models(segments) if models else [None] * len(segments)
+            return list(map(engine.score, segments, bases, strict=True))
 
-        return Scorer(score, tokenized, remarks)
+        return Scorer(score, reading.tokenized, supply.remarks)
+
+    def _opened(self, state: Path) -> Engine:
+        """A first prediction loads the compiled code, while another thread unpacks the state."""
+        with ThreadPoolExecutor(1) as thread:
+            opening = thread.submit(open_state, state, tenant=self.given.tenant, scoring=True)
+            Engine().score(Segment(segment_id="1", source_lang="en", target_lang="de", source="Yes", mt="Ja"))
+            engine = opening.result()
+        engine.configure(settings_over(engine.settings, self.options))
+        return engine
 
 
 def _named(tenant: str | None, source: str, target: str) -> str:
