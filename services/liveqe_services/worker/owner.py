@@ -29,6 +29,7 @@ from liveqe_services.worker.watchdog import Watchdog
 SLICE_SECONDS = 0.02  # of engine work between two deliveries
 RETRY_SECONDS = 5
 POLL_SECONDS = 0.2
+PAGE_SECONDS = 0.005  # to fetch a page of the ledger from a checkpoint
 MAX_TICK_SECONDS = 3_600
 
 log = logging.getLogger(__name__)
@@ -41,7 +42,7 @@ class Owner:
         self.number, self.published = number, published
         self.partition: Partition | None = None  # set while it is up to date with what has been published
         self.lag = self.unsaved = 0  # records yet to apply; events since the last snapshot
-        self.worked = 0.0  # the seconds that those events took, and would take a successor
+        self._worked = 0.0  # the seconds that those events took
         self.saved_at, self.saved_bytes = time.time(), 0  # the shards' share of the last checkpoint
         self._gateway, self._metrics, self._watchdog = gateway, metrics, watchdog
         self._backend: Backend = gateway.backend
@@ -52,6 +53,12 @@ class Owner:
         self._saving = asyncio.Lock()
         self._taken_over_at = published  # the journal's end when the partition was last restored
         self._applied_at = time.monotonic()
+
+    @property
+    def to_repeat(self) -> float:
+        """About how many seconds a successor would need for all since the last snapshot."""
+        pages = len(self.partition.engine.join.ledger.touched) if self.partition else 0
+        return self._worked + pages * PAGE_SECONDS
 
     async def run(self) -> None:
         async with aclosing(self._checkpoints), asyncio.TaskGroup() as group:
@@ -80,7 +87,7 @@ class Owner:
         async with self._saving:
             if self.partition is None or self.partition.turn or not self.unsaved:
                 return
-            state, self.unsaved, self.worked = snapshot(self.partition), 0, 0.0
+            state, self.unsaved, self._worked = snapshot(self.partition), 0, 0.0
             self.saved_bytes = sum(len(part) for parts in state.shards.values() for part in parts or ())
             await asyncio.shield(self._delivery)
             await self._write(state)
@@ -143,7 +150,7 @@ class Owner:
             raise
         finally:
             self._applied_at = time.monotonic()
-            self.worked += self._applied_at - started
+            self._worked += self._applied_at - started
             self._queued = max(self._queued, partition.offset)
             before = self._delivery
             self._delivery = asyncio.create_task(

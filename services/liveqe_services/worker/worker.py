@@ -132,10 +132,10 @@ class Worker:
         """A successor repeats all since the last checkpoints, so cheap ones are written sooner."""
         if sum(owner.unsaved for owner in idle) >= self._timing.checkpoint_events:
             return idle
-        behind = sum(owner.worked for owner in idle) > self._timing.replay_seconds
+        behind = sum(owner.to_repeat for owner in idle) > self._timing.replay_seconds
         return [
             owner
             for owner in idle
             if time.time() - owner.saved_at > self._timing.checkpoint_seconds
-            or (behind and owner.saved_bytes < owner.worked * BYTES_PER_SECOND_WORKED)
+            or (behind and owner.saved_bytes < owner.to_repeat * BYTES_PER_SECOND_WORKED)
         ]

@@ -30,10 +30,11 @@ def read_state(path: Path, tenant: str | None = None, rows: bool = True) -> Iter
     With a `tenant`: that tenant's part of the file, or if it has none, the file's history given to it.
     """
     with path.open("rb") as file:
-        units = archive.read(file, rows=False)
+        first_pass = archive.read(file, rows=False)
+        units = first_pass if rows else list(first_pass)  # without rows they fit in memory, so one pass does
         renaming = Renaming([replace(unit, parts=[]) for unit in units if isinstance(unit, Model)], tenant)
         file.seek(0)
-        for unit in archive.read(file, rows):
+        for unit in archive.read(file) if rows else units:
             yield from renaming.apply(unit)
 
 

@@ -53,6 +53,7 @@ def snapshot(partition: Partition) -> Snapshot:
         return Runs(list(map(part, marks.runs)), sorted(marks.recent))
 
     ledger.seal()
+    ledger.touched.clear()
     progress = Progress(
         offset=partition.offset,
         inputs=partition.inputs,

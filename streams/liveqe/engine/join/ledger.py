@@ -30,6 +30,7 @@ class Ledger:
         self.pages, self.index = list(pages), index or Marks()
         self.sealed = sealed  # the number of the first row that is in no page
         self.horizon = 0.0  # what was written before it has expired
+        self.touched: set[int] = set()  # the pages that have been read since the last snapshot
         self._rows: list[Row] = []
         self._groups: dict[bytes, list[int]] = {}  # the index of those rows
         self._size = 0
@@ -57,7 +58,9 @@ class Ledger:
     def at(self, serial: int) -> Row:
         if serial >= self.sealed:
             return self._rows[serial - self.sealed]
-        return self.pages[bisect_right(self.pages, serial, key=_first) - 1].row(serial)
+        page = self.pages[bisect_right(self.pages, serial, key=_first) - 1]
+        self.touched.add(page.first)
+        return page.row(serial)
 
     def get(self, key: bytes) -> tuple[int, Row] | None:
         for serial in self._serials(key[:NARROW]):
