@@ -3,28 +3,16 @@
 import random
 import re
 import time
+import timeit
 from collections import Counter
+from functools import partial
 
 from benchmarks.common import LOGS, PAIRS, data, row, rows_of, table
 from liveqe.logs.lines import read_together
 from liveqe.text.checks import check
 from liveqe.text.tokens import MAX_CHARACTERS, tokenize
 
-LONG = (
-    "<a b",
-    "{a,plural,a{",
-    "[a](",
-    "**a",
-    "a@a.",
-    "www.a",
-    "%1$",
-    "1,",
-    "1 ",
-    "1万",
-    "&amp;",
-    "__a",
-    "5 km ",
-)
+LONG = "<a= {a,plural,a{ [a]( **a a@a. www.a %1$ 1, 1; 1万 &amp; __a 5km; <b>a</b> {0}"
 
 
 def corpora(part="test20"):
@@ -84,16 +72,15 @@ def alarms():
 
 
 def growth():
-    """Texts that repeat the start of some markup, with as many tokens as the limit allows."""
+    """Texts that repeat the start of some markup. As one token each, they can reach the limit's length."""
     table("Repeated", "ms at the limit", "Times that of a quarter as long")
-    for piece in LONG:
+    for piece in LONG.split():
         seconds = []
         for length in (MAX_CHARACTERS // 4 - 10, MAX_CHARACTERS - 10):
             text = piece * (length // len(piece))
-            texts = [(each, tokenize("".join(each.split()), True)) for each in (f"{text} 2/a", f"{text} 3/b")]
-            started = time.process_time()
-            check(*texts[0], *texts[1], "en", "de")
-            seconds.append(time.process_time() - started)
+            texts = [(each, tokenize(each, tokenized=True)) for each in (f"{text} 2", f"{text} 3")]
+            run = partial(check, *texts[0], *texts[1], "en", "de")
+            seconds.append(min(timeit.repeat(run, timer=time.process_time, repeat=2, number=1)))
         row(f"`{piece}`", f"{1e3 * seconds[1]:.0f}", f"{seconds[1] / seconds[0]:.1f}")
 
 

@@ -1,8 +1,23 @@
 """The list of commands."""
 
+from collections.abc import Callable
+
 import typer
 
-from liveqe_services.cli import demo, experiment, replay, schema, score, send, serve, state, ter, train
+from liveqe_services.cli import (
+    demo,
+    experiment,
+    glossary,
+    memory,
+    replay,
+    schema,
+    score,
+    send,
+    serve,
+    state,
+    ter,
+    train,
+)
 from liveqe_services.cli.options import command
 
 app = typer.Typer(
@@ -18,10 +33,22 @@ for function in (
 ):
     app.command()(command(function))
 
-state_app = typer.Typer(
-    help="Back up, roll back or move what has been learned.", no_args_is_help=True, rich_markup_mode=None
+
+def _add_group(name: str, help: str, commands: dict[str, Callable[..., None]]) -> None:
+    group = typer.Typer(help=help, no_args_is_help=True, rich_markup_mode=None)
+    for verb, act in commands.items():
+        group.command(verb)(command(act))
+    app.add_typer(group, name=name)
+
+
+_add_group(
+    "state",
+    "Back up, roll back or move what has been learned.",
+    {"import": state.adopt, "export": state.export, "rollback": state.rollback, "show": state.show},
 )
-state_app.command("import")(command(state.adopt))
-for act in (state.export, state.rollback, state.show):
-    state_app.command()(command(act))
-app.add_typer(state_app, name="state")
+_add_group(
+    "glossary",
+    "Set a customer's terms, or see which terms editors keep changing.",
+    {"set": glossary.set_glossary, "remove": glossary.remove},
+)
+_add_group("memory", "Teach a service a translation memory.", {"import": memory.import_memory})
