@@ -3,14 +3,20 @@
 import random
 import time
 from collections import Counter, defaultdict
+from itertools import batched
+
+import numpy as np
 
 from benchmarks.common import QT21, data, row, rows_of, table
+from liveqe.engine.engine import Engine
 from liveqe.glossary.entries import Entry, Glossary
 from liveqe.glossary.matching import check_terms
 from liveqe.logs.lines import read_together
+from liveqe.simulation.replay import replay
 from liveqe.text.tokens import tokenize
 
 TERMS = 50_000
+FOLLOWED = 0.98
 
 
 def corpora():
@@ -30,7 +36,7 @@ def corpora():
 def mined(pairs):
     """Words that editors translate one way, found by exact spelling alone, so the matcher has no say.
 
-    The source word has the target, as a word or inside one, in 90% of its segments, and the two occur
+    The source word has the target, as a word or inside one, in 98% of its segments, and the two occur
     together more than apart. No stand-in for a customer's glossary is public.
     """
     segments, together, targets = defaultdict(list), defaultdict(Counter), Counter()
@@ -42,9 +48,9 @@ def mined(pairs):
             together[word].update(words)
     terms = {}
     for word, texts in segments.items():
-        if len(texts) >= 10 and together[word]:
+        if len(texts) >= 20 and together[word]:
             dice, target = max((2 * n / (len(texts) + targets[t]), t) for t, n in together[word].items())
-            if dice > 0.5 and sum(target.lower() in text for text in texts) >= 0.9 * len(texts):
+            if dice > 0.5 and sum(target.lower() in text for text in texts) >= FOLLOWED * len(texts):
                 terms[word] = target
     return terms
 
@@ -59,7 +65,9 @@ def reasons(glossary, pair, source, mt):
 
 def alarms():
     """Terms come from a log's first half, and are checked on its second."""
-    table("Post-edits", "Terms", "Segments", "With a term", "Of those, flagged", "Term replaced: flagged")
+    table(
+        "Post-edits", "Terms", "With a term", "Of those, flagged", "Of all, flagged", "Term replaced: flagged"
+    )
     for name, pair, pairs in corpora():
         terms = mined(pairs[: len(pairs) // 2])
         glossary, later = glossary_of(terms.items(), pair), pairs[len(pairs) // 2 :][:5_000]
@@ -72,14 +80,8 @@ def alarms():
             if edit.lower().count(target.lower()[:4]) == 1 and target in edit.split()
         ]
         caught = sum(bool(reasons(glossary, pair, *texts)) for texts in damaged)
-        row(
-            name,
-            len(terms),
-            len(later),
-            len(due),
-            f"{flagged / len(due):.1%}",
-            f"{caught / len(damaged):.1%}",
-        )
+        shares = flagged / len(due), flagged / len(later), caught / len(damaged)
+        row(name, len(terms), len(due), *(f"{share:.1%}" for share in shares))
 
 
 def large(rows):
@@ -93,22 +95,22 @@ def large(rows):
 
 
 def cost():
-    table("Log", "Index and dictionaries, s", "µs a row")
+    """Two engines replay a log in turns of 200 rows, so that both meet the same load on the machine."""
+    table("Log", "Flagged", "First 200 rows, extra s", "Rate lost, first half", "Rate lost, second half")
     for name in QT21[1:]:
-        rows = rows_of(name)
-        glossary, pair = large(rows), (rows[0].source_lang, rows[0].target_lang)
-        texts = [(r.source, tokenize(r.source), r.mt, tokenize(r.mt)) for r in rows]
-        started = time.process_time()
-        for each in texts[:100]:
-            check_terms([glossary], *each, *pair)
-        ready = time.process_time()
-        flagged = sum(bool(check_terms([glossary], *each, *pair)[0]) for each in texts[100:])
-        row(
-            name,
-            ready - started,
-            1e6 * (time.process_time() - ready) / len(texts[100:]),
-            flagged / len(texts),
-        )
+        rows, engines = rows_of(name), (Engine(), Engine())
+        list(replay(Engine(), rows[:50]))
+        engines[1].set_glossary(None, None, large(rows))
+        turns, flagged = [], 0
+        for turn in batched(rows, 200, strict=False):
+            turns.append([])
+            for engine in engines:
+                started = time.process_time()
+                flagged += sum("terms" in prediction.flags for prediction, _ in replay(engine, turn))
+                turns[-1].append(time.process_time() - started)
+        halves = np.array_split(np.array(turns[1:]), 2)
+        lost = (f"{1 - half[:, 0].sum() / half[:, 1].sum():.1%}" for half in halves)
+        row(name, f"{flagged / len(rows):.1%}", f"{turns[0][1] - turns[0][0]:.1f}", *lost)
 
 
 if __name__ == "__main__":

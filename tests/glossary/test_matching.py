@@ -72,6 +72,8 @@ def fixed(mt, fixes):
         ("en:de", "In these folders", "In diesen Verzeichnissen"),
         ("en:de", "Add a layer style.", "Fügen Sie eine Effektvorlage hinzu."),
         ("en:de", "Select one.", "Wählen Sie eins aus."),
+        ("en:de", "It was filed.", "Es wurde eingereicht."),
+        ("en:de", "The file size", "Die Dateigröße"),
         ("en:de", "Set it.", "Legen Sie es fest."),
         ("en:de", "One word in Acme Drive", "Ein Wort in Acme Drive"),
         ("en:de", "See {file} at https://x.example/file", "Siehe {file} unter https://x.example/file"),
@@ -133,7 +135,7 @@ def test_a_reason_points_at_the_term():
 
 def test_the_alignment_says_which_word_to_replace():
     mt = "Die Mappe liegt im Schrank"
-    _, [fix] = checked("The cupboard holds the file", mt, aligned=lambda: np.array([3, 4, 2, 0, 1]))
+    _, [fix] = checked("The cupboard holds the file", mt, aligned=np.array([3, 4, 2, 0, 1]))
     assert mt[fix.start : fix.end] == "Mappe"
 
 

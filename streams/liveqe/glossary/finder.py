@@ -1,15 +1,20 @@
 """Finds many terms in a text at once, as whole words in any of their forms."""
 
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Mapping
+from itertools import chain
+
+import numpy as np
 
 from liveqe.compiled import Array
 from liveqe.glossary.forms import LONGEST_WORD, REMEMBERED_WORDS, Forms, folded
+from liveqe.glossary.search import KEYS, MOST_KEYS, NO_TERM, UNSEEN, add_phrases, remember, search
+from liveqe.text.references import unescaped
 from liveqe.text.scanner import END, FORM, MARKUP, SHAPE, START
-from liveqe.text.tokens import spell, tokenize
+from liveqe.text.tokens import MAX_TOKENS, spell, tokenize
 
-SHORTEST_FOUND_PART = 4
-_VALUE = ""  # the key under which a node of the trie holds its term's value
+SHORTEST_HEAD = 4
+
+Words = tuple[str, ...]
 
 
 def words_of(term: str) -> list[str]:
@@ -17,83 +22,67 @@ def words_of(term: str) -> list[str]:
     return term.split() if term.isascii() and term.replace(" ", "").isalnum() else spell(term, tokenize(term))
 
 
+def key_of(term: str) -> Words:
+    return tuple(words_of(term.lower()) if term.isascii() else map(folded, words_of(term)))
+
+
+def _table(entries: int, columns: int) -> Array:
+    return np.zeros((2 ** (2 * entries).bit_length(), columns), np.int64)
+
+
 class Finder[Value]:
-    """A trie over the terms' words. A word of the text is looked up once, and then remembered.
+    """A word of the text is looked up in the dictionary once, and from then on known by its hash.
 
     A term of one word is found in its inflections, so `setting` is in `settings` and not in `set`.
     A longer term's words are found in any form, since they change to agree with each other.
     """
 
-    def __init__(self, forms: Forms, terms: Iterable[tuple[tuple[str, ...], Value]]) -> None:
-        """Each term is its folded words."""
-        self._forms = forms
-        self._trie: dict[str, Any] = {}
-        self._in_phrases: set[str] = set()
-        for words, value in terms:
-            node = self._trie
-            for word in words:
-                node = node.setdefault(word, {})
-            node[_VALUE] = value
-            if len(words) > 1:
-                self._in_phrases.update(words)
-        self._inflections: dict[str, list[str]] = {}
-        for word in sorted(self._in_phrases):
-            for lemma in forms.lemmas(word) - {word}:
-                self._inflections.setdefault(lemma, []).append(word)
-        self._seen: dict[int, tuple[Value | None, list[Any], list[str]]] = {}
+    def __init__(self, forms: Forms, terms: Mapping[Words, Value]) -> None:
+        self._forms, self._values = forms, list(terms.values())
+        numbered = list(enumerate(terms, 1))
+        self._single = {words[0]: number for number, words in numbered if len(words) == 1}
+        numbers = [number for number, words in numbered if len(words) > 1]
+        phrases = [words for words in terms if len(words) > 1]
+        spelled = list(chain.from_iterable(phrases))
+        lemmas = {word: min(forms.lemmas(word), default=word) for word in set(spelled)}
+        self._in_phrases = {*lemmas, *lemmas.values()}
+        self._phrases = _table(2 * len(spelled), 2)
+        for keys in map(lemmas.__getitem__, spelled), spelled:  # the very spelling wins
+            columns = list(map(hash, keys)), list(map(len, phrases)), numbers
+            add_phrases(self._phrases, *(np.array(column, np.int64) for column in columns))
+        self._words, self._seen = _table(MAX_TOKENS, KEYS + MOST_KEYS), 0
 
     def find(self, text: str, tokens: Array) -> list[tuple[int, int, Value]]:
         """Each term's first token, the token after its last, and its value. They may overlap."""
-        hashes = tokens[:, FORM].tolist()
-        if len(self._seen) > REMEMBERED_WORDS:
-            self._seen.clear()
-        try:
-            words = list(map(self._seen.__getitem__, hashes))
-        except KeyError:
-            words = [self._seen.get(key) or self._look_up(text, tokens[n]) for n, key in enumerate(hashes)]
-        found = []
-        for first, (alone, nodes, _) in enumerate(words):
-            if alone is not None:
-                found.append((first, first + 1, alone))
-            end = first + 1
-            while nodes and end < len(words) and (keys := words[end][2]):
-                end += 1
-                reached, nodes = nodes, []
-                for node in reached:
-                    for key in keys:
-                        if child := node.get(key):
-                            nodes.append(child)
-                            if _VALUE in child:
-                                found.append((first, end, child[_VALUE]))
-        return found
+        found = search(tokens, self._words, self._phrases).tolist()
+        while found and found[0][2] == UNSEEN:
+            if 2 * (self._seen + len(found)) > len(self._words):
+                self._words = _table(min(2 * len(self._words), REMEMBERED_WORDS - 1), KEYS + MOST_KEYS)
+                self._seen = 0
+            else:
+                self._seen += len(found)
+                for first, _, _ in found:
+                    remember(self._words, self._row(text, tokens[first].tolist()))
+            found = search(tokens, self._words, self._phrases).tolist()
+        values = self._values
+        return [(first, end, values[number - 1]) for first, end, number in found]
 
-    def _look_up(self, text: str, token: Array) -> tuple[Value | None, list[Any], list[str]]:
-        """The term that a word is by itself, the phrases that it starts, and the words it may be in one."""
-        row = token.tolist()
-        word = text[row[START] : row[END]]
-        plain = folded(word)
-        bases = [plain] if row[SHAPE] == MARKUP else [plain, *sorted(self._forms.bases(word) - {plain})]
-        keys = [base for base in bases if base in self._in_phrases]
-        keys += [form for base in bases for form in self._inflections.get(base, ()) if form not in keys]
-        alone = self._single(bases)
-        if alone is None and self._forms.compounds and row[SHAPE] != MARKUP:
-            alone = self._head(sorted(self._forms.lemmas(word)) or bases)
-        self._seen[row[FORM]] = answer = alone, [self._trie[key] for key in keys if key in self._trie], keys
-        return answer
+    def _row(self, text: str, token: list[int]) -> Array:
+        word = text[token[START] : token[END]]
+        word = unescaped(word)[0] if "&" in word else word
+        bases = [plain := folded(word)]
+        if token[SHAPE] != MARKUP:
+            bases += sorted(self._forms.bases(word) - {plain})
+        term = next(filter(None, map(self._single.get, bases)), NO_TERM)
+        if not term and token[SHAPE] != MARKUP and self._forms.may_be_compound(word):
+            term = self._head(sorted(self._forms.lemmas(word)) or bases)
+        keys = [hash(base) for base in bases if base in self._in_phrases][:MOST_KEYS]
+        return np.array([token[FORM], term, *keys], np.int64)
 
-    def _single(self, words: list[str]) -> Value | None:
-        for word in words:
-            if _VALUE in (node := self._trie.get(word, ())):
-                return node[_VALUE]
-        return None
-
-    def _head(self, compounds: list[str]) -> Value | None:
+    def _head(self, compounds: list[str]) -> int:
         """The longest term that is a compound's last part, which says what kind of thing it is."""
         for word in compounds:
-            for n in range(2, min(len(word), LONGEST_WORD) - SHORTEST_FOUND_PART + 1):
-                part = word[n:]
-                if _VALUE in self._trie.get(part, ()) and (
-                    word[n - 1] == "-" or self._forms.is_part(part, word)
-                ):
-                    return self._trie[part][_VALUE]
-        return None
+            for n in range(2, min(len(word), LONGEST_WORD) - SHORTEST_HEAD + 1):
+                if word[n:] in self._single and (word[n - 1] == "-" or self._forms.is_part(word[n:], word)):
+                    return self._single[word[n:]]
+        return NO_TERM

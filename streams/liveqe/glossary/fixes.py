@@ -1,18 +1,16 @@
 """Where in an MT a term belongs, and how it is written there."""
 
-from collections.abc import Callable, Container
+from collections.abc import Container
 
 from liveqe.compiled import Array
 from liveqe.events import Suggestion
 from liveqe.glossary.finder import words_of
 from liveqe.glossary.forms import folded
-from liveqe.glossary.index import Rule, key_of
+from liveqe.glossary.index import Rule
 from liveqe.glossary.translation import UNSPACED, Translation
 
 # A fix's `p` says how it was found. These are set by hand, as no post-edit stands behind them.
 KNOWN, ALIGNED, GUESSED = 0.9, 0.45, 0.2
-
-Alignment = Array | Callable[[], Array] | None
 
 
 def replacing(mt: Translation, first: int, end: int, wrong: str, right: str) -> Suggestion:
@@ -32,16 +30,17 @@ def supplying(
     rule: Rule,
     said: str,
     place: range,
-    length: int,
-    aligned: Alignment,
+    source: list[int],
+    aligned: Array | None,
     taken: Container[int],
 ) -> Suggestion | None:
-    """The preferred term, for what stands in its place. `said` is at `place` among `length` tokens."""
-    key, words = key_of(said), [folded(word) for word in mt.words]
-    copy = next((n for n in range(len(words)) if tuple(words[n : n + len(key)]) == key), None)
-    if copy is not None:
-        first, end, p = copy, copy + len(key), KNOWN
-    elif located := _locate(mt, rule, place, length, aligned, taken):
+    """The preferred term, for what stands in its place. `said` is at `place` of the source's hashes."""
+    key = source[place.start : place.stop]
+    if key[0] in mt.hashes and (
+        copies := [n for n in range(len(mt.hashes)) if mt.hashes[n : n + len(key)] == key]
+    ):
+        first, end, p = copies[0], copies[0] + len(key), KNOWN
+    elif located := _locate(mt, rule, place, len(source), aligned, taken):
         first, end, p = located
     else:
         return None
@@ -57,30 +56,31 @@ def supplying(
 
 
 def _locate(
-    mt: Translation, rule: Rule, place: range, length: int, aligned: Alignment, taken: Container[int]
+    mt: Translation, rule: Rule, place: range, length: int, aligned: Array | None, taken: Container[int]
 ) -> tuple[int, int, float] | None:
     """The run of free words that is most like the term: aligned with it, near it, and of its kind."""
     term, words = rule.allowed[0], mt.words
-    links = [] if aligned is None else (aligned() if callable(aligned) else aligned).tolist()
+    links = [] if aligned is None else aligned.tolist()
     linked = {n for n, source in enumerate(links) if source in place} if len(links) == len(words) else set()
     free = [n for n, word in enumerate(words) if word and n not in taken and not word[0].isdigit()]
     if not free:
         return None
     expected = (place.start + place.stop) / 2 / length
+    upper, shortest = term[0].isupper(), min(4, len(term))
 
     def likeness(n: int) -> float:
-        word = words[n]
-        capital = n > 0 and word[0].isupper() == term[0].isupper()
-        long = len(word) > 3 or len(term) <= 3
-        return 2 * (n in linked) + 0.6 * capital + 0.8 * long - 2 * abs((n + 0.5) / len(words) - expected)
+        capital, long = n > 0 and words[n][0].isupper() == upper, len(words[n]) >= shortest
+        return 0.6 * capital + 0.8 * long - 2 * abs((n + 0.5) / len(words) - expected)
 
-    first = best = max(free, key=likeness)
+    fit = [n for n in free if n in linked and len(words[n]) >= (1 if words[n] >= "\u0e00" else shortest)]
+    first = best = max(fit or free, key=likeness)
     end, most = best + 1, max(len(place), len(words_of(term)))
-    unspaced = UNSPACED.search(term) is not None
-    fitting = {n for n in free if n in linked or (not linked and (unspaced or len(words[n]) > 3))}
+    fitting = set(fit)
+    if most > 1 and not fit:
+        fitting = {n for n in free if len(words[n]) > 3 or UNSPACED.match(words[n])}
     while end - first < most and (end in fitting or first - 1 in fitting):
         first, end = (first, end + 1) if end in fitting else (first - 1, end)
-    return first, end, ALIGNED if best in linked else GUESSED
+    return first, end, ALIGNED if fit else GUESSED
 
 
 def _cased(text: str, mt: Translation, start: int, stop: int) -> str:

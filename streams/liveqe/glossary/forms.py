@@ -4,13 +4,14 @@ import re
 import unicodedata
 from functools import cache, lru_cache
 
-lazy from simplemma.strategies import DefaultStrategy
+lazy from simplemma.strategies import DefaultStrategy, DictionaryLookupStrategy, LemmatizationStrategy
 lazy from simplemma.strategies.dictionaries import DefaultDictionaryFactory, StreamDictionaryFactory
 lazy from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
 
 REMEMBERED_WORDS = 2**17
 LONGEST_WORD = 60
 SHORTEST_PART = 3
+SHORTEST_ROOT = 7  # letters that make `bearbeiten` and `Bearbeitung` one word
 
 # An unpacked dictionary answers ten times as fast as a packed one, and takes about 100 MB more.
 _MOST_UNPACKED = 2
@@ -22,7 +23,7 @@ _COMPOUNDING = {"af", "da", "de", "et", "fi", "hu", "is", "lb", "nb", "nl", "nn"
 _DECLINING_NAMES = {"bs", "cs", "et", "eu", "fi", "hr", "hu", "lt", "lv", "pl", "sk", "sl", "sr"}
 _LINKS = ("", "s", "n", "e", "en", "es", "er")
 _PREFIXES = {"ar": "(?:[وف]?(?:[بك]?ال|لل|[بكل])?)", "he": "[והבכלמש]{0,3}"}  # articles and prepositions
-_JOINERS = re.compile("[-/']")
+JOINERS = re.compile("[-/']")
 _PLAIN = str.maketrans("’ʼ‐‑ёşţı", "''--еșți", "\u00ad\u200c\u2060\u0307") | str.maketrans({"ß": "ss"})
 
 
@@ -49,18 +50,20 @@ class Forms:
         self.declines_names = code in _DECLINING_NAMES
         self._code = _DICTIONARY_NAMES.get(code, code)
         self._prefixes = re.compile(_PREFIXES.get(code, ""))
-        self._strategy: DefaultStrategy | None = None
+        self._strategy: LemmatizationStrategy | None = None
         self.lemmas = lru_cache(REMEMBERED_WORDS)(self._lemmas)
         self.bases = lru_cache(REMEMBERED_WORDS)(self._bases)
         self.is_form = lru_cache(REMEMBERED_WORDS)(self._is_form)
 
-    def _dictionary(self) -> DefaultStrategy:
+    def _dictionary(self) -> LemmatizationStrategy:
         if self._strategy is None:
             unpack = len(_unpacked) < _MOST_UNPACKED and self._code not in _TOO_LARGE_TO_UNPACK
             if unpack:
                 _unpacked.add(self._code)
             factory = DefaultDictionaryFactory() if unpack else StreamDictionaryFactory()
-            self._strategy = DefaultStrategy(dictionary_factory=factory)
+            # German's unknown words are compounds, on which the rules for guessing only spend time.
+            strategy = DictionaryLookupStrategy if self._code == "de" else DefaultStrategy
+            self._strategy = strategy(dictionary_factory=factory)
         return self._strategy
 
     def _lemmas(self, word: str) -> frozenset[str]:
@@ -69,8 +72,8 @@ class Forms:
             return frozenset()
         word = unicodedata.normalize("NFC", word)
         spellings = (word.lower(), word.capitalize()) if self.capitalises_nouns else (word.lower(),)
-        found = (self._dictionary().get_lemma(spelling, self._code) for spelling in spellings)
-        lemmas = frozenset(folded(lemma) for lemma in found if lemma)
+        found = [self._dictionary().get_lemma(spelling, self._code) for spelling in spellings]
+        lemmas = frozenset(map(folded, filter(None, found)))
         if not lemmas and self._code == "de" and "ss" in word:
             return self.lemmas("ß".join(word.rsplit("ss", 1)))
         return lemmas
@@ -93,16 +96,27 @@ class Forms:
         if not self.bases(word).isdisjoint(self.bases(term)):
             return True
         plain, wanted = folded(word), folded(term)
-        if len(parts := [part for part in _JOINERS.split(word) if part]) > 1:
-            whole = _JOINERS.sub("", wanted)
-            return _JOINERS.sub("", plain) == whole or any(self.is_form(part, term) for part in parts)
-        if self.compounds and any(self.is_part(wanted, base) for base in self.bases(word)):
+        if len(parts := [part for part in JOINERS.split(word) if part]) > 1:
+            joined = JOINERS.sub("", plain) == JOINERS.sub("", wanted)
+            return joined or any(self.is_form(part, term) for part in parts)
+        if self.compounds and any(self._is_in_compound(part, word) for part in {wanted, *self.lemmas(term)}):
             return True
-        if self.compounds and len(wanted) > 4 and _stem(wanted) in plain and not self.lemmas(word):
-            return True  # a long word that no dictionary has is a compound
-        if len(wanted) < 4 or not plain.startswith(wanted[: max(4, len(wanted) - 2)]):
+        shared = next((n for n, (a, b) in enumerate(zip(plain, wanted, strict=False)) if a != b), len(plain))
+        shared = min(shared, len(wanted))
+        if len(plain) > len(wanted) + 4 or shared < len(wanted) - 3:
             return False
-        return len(plain) <= len(wanted) + 4 and not (self.lemmas(word) and self.lemmas(term))
+        unknown = not (self.lemmas(word) and self.lemmas(term))
+        return shared >= SHORTEST_ROOT or (unknown and shared >= max(4, len(wanted) - 2))
+
+    def _is_in_compound(self, part: str, word: str) -> bool:
+        """A long word that no dictionary has is taken for a compound, whatever the rest of it is."""
+        if not self.lemmas(word) and len(word) > len(part) + 2 > 5 and _stem(part) in folded(word):
+            return True
+        return any(self.is_part(part, base) for base in self.bases(word))
+
+    def may_be_compound(self, word: str) -> bool:
+        """A noun, where capitals tell. Elsewhere a word in the dictionary has a meaning of its own."""
+        return self.compounds and (word[0].isupper() if self.capitalises_nouns else not self.lemmas(word))
 
     def is_part(self, part: str, word: str) -> bool:
         """Whether a word is a compound of `part` and other words. Both are folded.

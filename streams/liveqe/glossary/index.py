@@ -1,30 +1,25 @@
 """A glossary turned into the rules for one language pair."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import lru_cache
 
 from liveqe.glossary.entries import Glossary
-from liveqe.glossary.finder import Finder, words_of
-from liveqe.glossary.forms import folded, forms_of
+from liveqe.glossary.finder import Finder, Words, key_of
+from liveqe.glossary.forms import forms_of
 from liveqe.text.languages import language
 
-Words = tuple[str, ...]
 
-
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Rule:
     """What the entries say about one source term. `cased` ones are names, such as `Word` and `IT`."""
 
     source: str
     cased: bool
     keep: bool = False
-    allowed: list[str] = field(default_factory=list)
-    forbidden: list[str] = field(default_factory=list)
-
-
-def key_of(term: str) -> Words:
-    return tuple(map(folded, words_of(term)))
+    allowed: Words = ()
+    forbidden: Words = ()
+    shown_by: frozenset[int] = frozenset()  # the hashes of MT words that have been found to follow the rule
 
 
 class Index:
@@ -35,11 +30,13 @@ class Index:
     ) -> None:
         rules: dict[Words, Rule] = {}
         forbidden: dict[Words, str] = {}
-        self.always_forbidden: dict[str, list[str]] = {}  # with the terms to use instead
+        self.always_forbidden: dict[str, Words] = {}  # with the terms to use instead
         for entry in glossary.entries:
             sources, allowed = _terms(entry.terms, source_tags), _terms(entry.terms, target_tags)
-            banned = _terms(entry.forbidden, target_tags) if entry.forbidden else []
-            banned = [forbidden.setdefault(key_of(term), term) for term in banned]
+            banned: Words = ()
+            if entry.forbidden:
+                spelled = _terms(entry.forbidden, target_tags)
+                banned = tuple(forbidden.setdefault(key_of(term), term) for term in spelled)
             if entry.do_not_translate:
                 sources = sources or _terms(entry.terms, entry.terms)
             elif not sources:
@@ -51,12 +48,12 @@ class Index:
                 acronym = source.isupper() and len(source) <= 4
                 rule.cased &= acronym or (entry.do_not_translate and not source.islower())
                 rule.keep |= entry.do_not_translate
-                rule.allowed += [source, *allowed] if entry.do_not_translate else allowed
+                rule.allowed += (source, *allowed) if entry.do_not_translate else allowed
                 rule.forbidden += banned
         rules.pop((), None)
         forbidden.pop((), None)
-        self.sources = Finder(forms_of(pair[0]), rules.items()) if rules else None
-        self.forbidden = Finder(forms_of(pair[1]), forbidden.items()) if forbidden else None
+        self.sources = Finder(forms_of(pair[0]), rules) if rules else None
+        self.forbidden = Finder(forms_of(pair[1]), forbidden) if forbidden else None
 
 
 def index_of(glossary: Glossary, source_lang: str, target_lang: str) -> Index:
@@ -91,5 +88,5 @@ class _Indexes:
         yield from (tag for tag in tags if not (own and language(tag).region))
 
 
-def _terms(by_language: dict[str, list[str]], tags: Iterable[str]) -> list[str]:
-    return [term for tag in tags for term in by_language.get(tag, ())]
+def _terms(by_language: dict[str, list[str]], tags: Iterable[str]) -> Words:
+    return tuple([term for tag in tags for term in by_language.get(tag, ())])

@@ -1,31 +1,29 @@
 """Checks a translation against glossaries."""
 
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from typing import NamedTuple
+from itertools import pairwise
 
 from liveqe.compiled import Array
 from liveqe.errors import InvalidInput
 from liveqe.events import Reason, Suggestion
 from liveqe.glossary.entries import Glossary
-from liveqe.glossary.fixes import Alignment, replacing, supplying
+from liveqe.glossary.finder import Words
+from liveqe.glossary.fixes import replacing, supplying
 from liveqe.glossary.forms import folded, forms_of
 from liveqe.glossary.index import Index, Rule, index_of
 from liveqe.glossary.translation import UNSPACED, Translation
 from liveqe.text.languages import language
-from liveqe.text.scanner import END, START
+from liveqe.text.scanner import END, START, WORD
 from liveqe.text.tokens import tokenize
 
 FLAG = "terms"
 MAX_FINDINGS = 10
+_MOST_SHOWING = 500
+_UNSPACED_SCRIPTS = {"Hans", "Hant", "Jpan", "Thai", "Laoo", "Khmr", "Mymr"}
 
-
-class Hit(NamedTuple):
-    """A rule's term in the source: its first token, and the token after its last."""
-
-    first: int
-    end: int
-    rule: Rule
+Hit = tuple[int, int, Rule]  # a term in the source: its first token, the token after its last, and its rule
 
 
 def check_terms(
@@ -36,49 +34,48 @@ def check_terms(
     mt_tokens: Array,
     source_lang: str,
     target_lang: str,
-    aligned: Alignment = None,
+    aligned: Array | None = None,
 ) -> tuple[list[Reason], list[Suggestion]]:
     """The terms that an MT gets wrong, and their fixes. Where glossaries differ, the earlier one wins.
 
     `aligned` has, for each token of the MT, the number of its source token or -1.
     """
     indexes = [index_of(glossary, source_lang, target_lang) for glossary in glossaries]
-    source_words, mt_words = _uncut(source, source_tokens), _uncut(mt, mt_tokens)
+    source_words, mt_words = _uncut(source, source_tokens, source_lang), _uncut(mt, mt_tokens, target_lang)
     hits = _hits(indexes, source, source_words)
     banned = [found for index in indexes if index.forbidden for found in index.forbidden.find(mt, mt_words)]
-    if not hits and not banned:
+    hashes = mt_words[:, WORD].tolist() if hits else []
+    unproven = {hit[2]: hit for hit in reversed(hits) if hit[2].shown_by.isdisjoint(hashes)}
+    if not unproven and not banned:
         return [], []
 
     translation = Translation(mt, mt_words, forms_of(language(target_lang).name))
-    reasons, fixes, answered = [], [], set()
+    reasons, fixes = [], []
     for first, end, term, instead, rule in _forbidden(indexes, hits, banned, translation) if banned else ():
-        advice = f" Use “{instead[0]}”." if instead else ""
-        reasons.append(
-            Reason(FLAG, f"The glossary forbids “{term}”.{advice}", "mt", *translation.span(first, end))
-        )
-        if instead:
-            fixes.append(replacing(translation, first, end, term, instead[0]))
-        answered.add(id(rule))
-    for first, end, rule in hits:
-        if id(rule) in answered or len(reasons) >= MAX_FINDINGS:
-            continue
-        answered.add(id(rule))
-        if _follows(translation, rule):
-            continue
+        message = f"The glossary forbids “{term}”." + (f" Use “{instead[0]}”." if instead else "")
+        reasons.append(Reason(FLAG, message, "mt", *translation.span(first, end)))
+        fixes += [replacing(translation, first, end, term, instead[0])] if instead else []
+        if rule:
+            unproven.pop(rule, None)
+    for first, end, rule in sorted(unproven.values()):
         start, stop = source_words.item(first, START), source_words.item(end - 1, END)
+        said = source[start:stop]
+        if len(reasons) == MAX_FINDINGS:
+            break
+        if _is_verb_for_noun(said, rule, translation) or _follows(translation, rule):
+            continue
         reasons.append(Reason(FLAG, _missing(rule), "source", start, stop))
-        links = aligned if source_words is source_tokens else None
-        taken = _taken(translation, hits, fixes)
-        if fix := supplying(
-            translation, rule, source[start:stop], range(first, end), len(source_words), links, taken
-        ):
-            fixes.append(fix)
-    return reasons, _apart(fixes)
+        links, taken = aligned if source_words is source_tokens else None, _taken(translation, hits, fixes)
+        fix = supplying(
+            translation, rule, said, range(first, end), source_words[:, WORD].tolist(), links, taken
+        )
+        fixes += [fix] if fix else []
+    return reasons, _apart(fixes) if len(fixes) > 1 else fixes
 
 
-def _uncut(text: str, tokens: Array) -> Array:
+def _uncut(text: str, tokens: Array, tag: str) -> Array:
     """Chinese is matched by its characters, even if it came cut into words."""
-    if not text.isascii() and " " in text and max(text) >= "\u0e00" and UNSPACED.search(text):
+    if language(tag).script in _UNSPACED_SCRIPTS and " " in text:
         with suppress(InvalidInput):
             if len(characters := tokenize(text)) != len(tokens):
                 return characters
@@ -88,20 +85,19 @@ def _uncut(text: str, tokens: Array) -> Array:
 def _hits(indexes: list[Index], source: str, tokens: Array) -> list[Hit]:
     """Where terms overlap, the longest counts: `layer mask` says nothing about `layer`."""
     found = [
-        Hit(*hit)
+        (first, end, rule)
         for index in indexes
         if index.sources
-        for hit in index.sources.find(source, tokens)
-        if not hit[2].cased
-        or _is_cased(source[tokens.item(hit[0], START) : tokens.item(hit[1] - 1, END)], hit[2])
+        for first, end, rule in index.sources.find(source, tokens)
+        if not rule.cased or _is_cased(source[tokens.item(first, START) : tokens.item(end - 1, END)], rule)
     ]
-    if len(found) < 2:
+    if len(found) < 2 or all(before[1] <= hit[0] for before, hit in pairwise(found)):
         return found
     kept, used = [], 0
-    for hit in sorted(found, key=lambda hit: hit.first - hit.end):
-        if not used & (mask := (1 << hit.end) - (1 << hit.first)):
+    for first, end, rule in sorted(found, key=lambda hit: hit[0] - hit[1]):
+        if not used & (mask := (1 << end) - (1 << first)):
             used |= mask
-            kept.append(hit)
+            kept.append((first, end, rule))
     return sorted(kept)
 
 
@@ -112,7 +108,19 @@ def _is_cased(said: str, rule: Rule) -> bool:
 def _follows(mt: Translation, rule: Rule) -> bool:
     if rule.keep and rule.cased:
         return any(map(mt.has_name, rule.allowed))
+    for term in rule.allowed:
+        if term.isalpha() and not UNSPACED.search(term) and (word := mt.showing(term)) is not None:
+            rule.shown_by |= {word} if len(rule.shown_by) < _MOST_SHOWING else set()
+            return True
     return not rule.allowed or any(map(mt.has, rule.allowed))
+
+
+def _is_verb_for_noun(said: str, rule: Rule, mt: Translation) -> bool:
+    """`listed` is no use of the entry `list`, `Liste`."""
+    verb = said.endswith(("ed", "ing")) and not rule.source.endswith(("ed", "ing"))
+    return (
+        verb and mt.forms.capitalises_nouns and "".join(rule.allowed[:1]).istitle() and rule.source.islower()
+    )
 
 
 def _missing(rule: Rule) -> str:
@@ -124,16 +132,16 @@ def _missing(rule: Rule) -> str:
 
 def _forbidden(
     indexes: list[Index], hits: list[Hit], banned: list[tuple[int, int, str]], mt: Translation
-) -> Iterator[tuple[int, int, str, list[str], Rule | None]]:
+) -> Iterator[tuple[int, int, str, Words, Rule | None]]:
     """A term is no fault where it is, or is part of, the right term for something in the source."""
-    rules: dict[str, tuple[list[str], Rule | None]] = {
+    rules: dict[str, tuple[Words, Rule | None]] = {
         term: (index.always_forbidden[term], None)
         for index in indexes
         for _, _, term in banned
         if term in index.always_forbidden
     }
-    rules |= {term: (hit.rule.allowed, hit.rule) for hit in hits for term in hit.rule.forbidden}
-    allowed = {term for hit in hits for term in hit.rule.allowed}
+    rules |= {term: (rule.allowed, rule) for _, _, rule in hits for term in rule.forbidden}
+    allowed = {term for _, _, rule in hits for term in rule.allowed}
     reached = count = 0
     for first, end, term in sorted(banned, key=lambda found: (found[0], -found[1])):
         if first < reached or term not in rules or count == MAX_FINDINGS:
@@ -155,10 +163,11 @@ def _covers(mt: Translation, allowed: str, term: str, first: int, end: int) -> b
 
 def _taken(mt: Translation, hits: list[Hit], fixes: list[Suggestion]) -> set[int]:
     """The tokens that are another term's translation, or have a fix already."""
-    wanted = {base for hit in hits for term in hit.rule.allowed for base in folded(term).split()[-1:]}
-    taken = {n for n, word in enumerate(mt.words) if word and not wanted.isdisjoint(mt.forms.bases(word))}
-    starts = enumerate(mt.tokens[:, START].tolist()) if fixes else ()
-    return taken | {n for n, start in starts for fix in fixes if fix.start <= start < fix.end}
+    others = {mt.showing(term.rpartition(" ")[2]) for _, _, rule in hits[:20] for term in rule.allowed[:2]}
+    taken = {n for n, word in enumerate(mt.hashes) if word in others}
+    return taken.union(
+        *(range(bisect_left(mt.starts, f.start), bisect_left(mt.starts, f.end)) for f in fixes)
+    )
 
 
 def _apart(fixes: list[Suggestion]) -> list[Suggestion]:
