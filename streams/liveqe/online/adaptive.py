@@ -24,9 +24,12 @@ from liveqe.online.evidence import NOTHING, Block, Evidence, Head, Part
 from liveqe.online.example import Context, Example, Lesson
 from liveqe.online.heads.blend import Blends
 from liveqe.online.heads.decision import Decision
+from liveqe.online.heads.expected import Expected
 from liveqe.online.heads.faults import Faults
 from liveqe.online.heads.hter import Hter
+from liveqe.online.heads.seconds import Seconds
 from liveqe.online.heads.sentence import Sentence
+from liveqe.online.heads.suggestions.head import Suggestions
 from liveqe.online.heads.terms import Terms
 from liveqe.online.heads.words import Words
 from liveqe.online.memory.contexts import context_keys
@@ -47,8 +50,11 @@ PARTS: tuple[type[Part], ...] = (
     Sentence,
     Blends,
     Hter,
+    Expected,
+    Seconds,
     Faults,
     Terms,
+    Suggestions,
     Decision,
 )
 

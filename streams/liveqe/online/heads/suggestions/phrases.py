@@ -1,0 +1,126 @@
+"""What editors wrote for each phrase and in each gap, filed by the phrase, its source word and its sides."""
+
+import numpy as np
+
+from liveqe.compiled import Array, inner, kernel
+from liveqe.online.heads.suggestions.candidates import (
+    FIX_SPAN,
+    FIX_SUPPORT,
+    FIX_TEXT,
+    FIX_WORDS,
+    MAX_NEW,
+    MAX_OLD,
+    WAYS,
+    fix_key,
+    offer,
+    wrongness,
+)
+from liveqe.online.heads.suggestions.pieces import BITS, phrase, word_at
+from liveqe.online.signals import at
+from liveqe.text.scanner import END, FORM, START, WORD, mix
+
+# An entry of the index counts a phrase's edits, and has its two most frequent replacements with their votes.
+EDITS, NEW, VOTES, PER_CHOICE, CHOICES = 0, 1, 2, 2, 2
+INDEX_KEEP = np.zeros(1 + CHOICES * PER_CHOICE, np.float32)
+FIX_KEEP = np.array([1] + [0] * (FIX_WORDS + MAX_NEW - 1), np.float32)
+FADING = 0.98  # of an entry with each edit, so that a new replacement can displace an old one
+MIN_WRONG = 0.08  # the P(BAD) below which a phrase is not looked up
+MIN_CHANCE = 0.06  # that, times a replacement's share of the votes, below which it is not weighed
+
+
+@inner
+def _ways(start: int, end: int) -> int:
+    """A longer phrase is rare enough without its sides."""
+    return WAYS if end - start < 2 else 2
+
+
+@inner
+def _index_key(way: int, source: Array, folded: Array, aligned: Array, start: int, end: int) -> int:
+    left, right = word_at(folded, start - 1), word_at(folded, end)
+    if way == 0:
+        context = 0 if end > start else mix(left, right)
+    elif way == 1:
+        context = at(source, aligned[start] - (end == start), WORD)
+    else:
+        context = left if way == 2 else right
+    return mix(mix(phrase(folded, start, end), context), way)
+
+
+@kernel
+def places(source: Array, folded: Array, aligned: Array, p: Array) -> tuple[Array, Array]:
+    """The keys to look up in the index, and for each its start, its end and its way."""
+    size, count = (len(folded) + 1) * (MAX_OLD + 1) * WAYS, 0
+    keys, spans = np.empty(size, np.int64), np.empty((size, 3), np.int64)
+    for start in range(len(folded) + 1):
+        for end in range(start, min(len(folded), start + MAX_OLD) + 1):
+            for way in range(_ways(start, end) if wrongness(p, start, end) >= MIN_WRONG else 0):
+                keys[count] = _index_key(way, source, folded, aligned, start, end)
+                spans[count, 0], spans[count, 1], spans[count, 2] = start, end, way
+                count += 1
+    return keys[:count], spans
+
+
+@kernel
+def offer_phrases(
+    rows: Array, origins: Array, newest: Array, entries: Array, spans: Array, folded: Array, p: Array
+) -> None:
+    for n in range(len(entries)):
+        start, end = spans[n, 0], spans[n, 1]
+        for k in range(0, CHOICES * PER_CHOICE if entries[n, EDITS] else 0, PER_CHOICE):
+            share = entries[n, VOTES + k] / (entries[n, EDITS] + 1)
+            if share * wrongness(p, start, end) >= MIN_CHANCE:
+                key = fix_key(folded, start, end, int(entries[n, NEW + k]))
+                origins[offer(rows, newest, start, end, key), spans[n, 2]] = 2 * share
+
+
+@kernel
+def filings(
+    pieces: Array, source: Array, mt: Array, folded: Array, aligned: Array, edited: Array, text: int,
+    weight: float,
+) -> tuple[Array, Array, Array, Array]:  # fmt: skip
+    """The keys and the rows of a post-edit's short fixes, then their keys and their votes in the index.
+
+    A capital that merely opens both the MT and the post-edit is no part of the fix. A closing quotation
+    mark is another fix than an opening one, though only its spacing tells them apart.
+    """
+    keys, fixes = np.empty(len(pieces), np.int64), np.zeros((len(pieces), len(FIX_KEEP)), np.float32)
+    index_keys, votes = np.empty(WAYS * len(pieces), np.int64), np.empty(WAYS * len(pieces), np.int64)
+    words, count, filed = np.empty(MAX_NEW, np.int64), 0, 0
+    for n in range(len(pieces)):
+        start, end, first, size = pieces[n, 0], pieces[n, 1], pieces[n, 2], pieces[n, 3] - pieces[n, 2]
+        if end - start > MAX_OLD or size > MAX_NEW:
+            continue
+        for k in range(size):
+            opening = start + first + k == 0 and end > 0 and mt[0, FORM] != mt[0, WORD]
+            fixes[count, FIX_WORDS + k] = words[k] = edited[first + k, WORD if opening else FORM] & BITS
+        fixes[count, FIX_SUPPORT], fixes[count, FIX_TEXT] = weight, text
+        fixes[count, FIX_SPAN] = first * (MAX_NEW + 1) + size
+        closes = (
+            size * first > 0
+            and words[0] == mix(0, ord('"')) & BITS
+            and edited[first - 1, END] == edited[first, START]
+        )
+        new = phrase(words, 0, size) ^ closes
+        keys[count], count = fix_key(folded, start, end, new), count + 1
+        for way in range(_ways(start, end)):
+            index_keys[filed], votes[filed] = _index_key(way, source, folded, aligned, start, end), new
+            filed += 1
+    return keys[:count], fixes[:count], index_keys[:filed], votes
+
+
+@kernel
+def vote(entries: Array, votes: Array) -> None:
+    """Counts a replacement into each entry, in the manner of Misra and Gries."""
+    for n in range(len(entries)):
+        entry, chosen, weakest = entries[n], -1, 0
+        entry[EDITS] = FADING * entry[EDITS] + 1
+        for k in range(0, CHOICES * PER_CHOICE, PER_CHOICE):
+            entry[VOTES + k] *= FADING
+            chosen = k if entry[NEW + k] == votes[n] and entry[VOTES + k] else chosen
+            weakest = k if entry[VOTES + k] < entry[VOTES + weakest] else weakest
+        if chosen >= 0:
+            entry[VOTES + chosen] += 1
+        elif entry[VOTES + weakest] <= 1:
+            entry[NEW + weakest], entry[VOTES + weakest] = votes[n], 1
+        else:
+            entry[VOTES + weakest] -= 1
