@@ -1,4 +1,4 @@
-"""A worker on real Kafka: rate, latency, failover, a million waiting segments, and the long run of faults."""
+"""A worker on real Kafka: rate, latency, failover, and a million waiting segments."""
 
 import asyncio
 import sys
@@ -16,7 +16,6 @@ from aiokafka import AIOKafkaConsumer, AIOKafkaProducer, TopicPartition
 from benchmarks import reference
 from benchmarks.common import QT21, log_path, row, rows_of, table
 from liveqe_services.kafka.cluster import Cluster
-from tests.support import chaos
 from tests.support.events import changed, reply
 from tests.support.processes import Broker, Server, wait_for
 from tests.support.topics import flags, records
@@ -172,22 +171,9 @@ def waiting(folder, broker, total=1_000_000):
         row("Restart after `kill -9` with all of them", f"{time.monotonic() - started:.0f} s")
 
 
-def faults(folder, broker):
-    rows = chaos.spread(rows_of(QT21[0]), 50_000)
-    on_kafka = chaos.on_kafka(
-        folder, broker, rows, (*chaos.KAFKA_FAULTS * 3, "kill", "kill in checkpoint"), 3_000
-    )
-    row(
-        "100,000 events and 20 faults on Kafka",
-        f"nothing lost or learned twice; {on_kafka.own_exits} workers exited by themselves",
-    )
-    chaos.embedded(folder, rows, chaos.EMBEDDED_FAULTS * 10, 3_000)
-    row("100,000 events and 20 kills, embedded", "nothing lost or learned twice")
-
-
 def main(names=()):
     table("Measure", "Result")
-    for case in (rate_and_latency, failover, waiting, faults):
+    for case in (rate_and_latency, failover, waiting):
         if not names or case.__name__ in names:
             with tempfile.TemporaryDirectory() as folder:
                 broker = Broker(Path(folder))

@@ -46,10 +46,11 @@ class Process:
         self.start()
 
     def start(self):
+        self.process = self.launch()
+
+    def launch(self):
         with self.log.open("ab") as log:
-            self.process = subprocess.Popen(
-                self.command, stdout=log, stderr=log, env=self._env, **self._options
-            )
+            return subprocess.Popen(self.command, stdout=log, stderr=log, env=self._env, **self._options)
 
     @property
     def alive(self):

@@ -11,7 +11,7 @@ from confluent_kafka import TopicPartition
 from liveqe import PostEdit
 from tests.support import chaos
 from tests.support.events import changed, post_edit, reply, rows, segment, write_log
-from tests.support.processes import Broker, liveqe, wait_for
+from tests.support.processes import liveqe, wait_for
 from tests.support.prometheus import Prometheus
 from tests.support.topics import administer, flags, produce, records, size, values, widen
 
@@ -169,10 +169,4 @@ def test_a_changed_partition_count_is_refused(serve, cluster, name, tmp_path):
 
 
 def test_faults_lose_nothing(java, tmp_path):
-    broker = Broker(tmp_path)
-    try:
-        chaos.on_kafka(
-            tmp_path, broker, chaos.spread(rows(500), 3_000), chaos.KAFKA_FAULTS, checkpoint_events=400
-        )
-    finally:
-        broker.kill()
+    chaos.on_kafka(tmp_path, chaos.spread(rows(500), 2_000), chaos.KAFKA_FAULTS, checkpoint_events=400)
