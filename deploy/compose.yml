@@ -1,8 +1,22 @@
 # LIVEQE_TOKEN=... GRAFANA_PASSWORD=... docker compose -f deploy/compose.yml up
 name: liveqe
+
+x-worker: &worker
+  image: liveqe:0.3.0
+  pull_policy: never
+  restart: unless-stopped
+  depends_on: {kafka: {condition: service_healthy}}
+  networks: {default: {aliases: [workers]}} # Prometheus finds them all under this name
+  read_only: true
+  stop_grace_period: 1m
+  volumes: [/tmp]
+  environment:
+    LIVEQE_KAFKA: kafka:9094
+    LIVEQE_TOKEN: ${LIVEQE_TOKEN:?set LIVEQE_TOKEN to 16 random characters or more}
+
 services:
   kafka:
-    image: apache/kafka:4.1.1
+    image: apache/kafka:4.4.0
     restart: unless-stopped
     ports: ["127.0.0.1:9092:9092"]
     volumes: ["kafka:/var/lib/kafka/data"]
@@ -25,28 +39,29 @@ services:
       interval: 15s
       start_period: 1m
 
-  worker:
+  # A port on the host belongs to one container, so these two are services of their own.
+  worker-1:
+    <<: *worker
     build: {context: .., dockerfile: deploy/Dockerfile}
-    restart: unless-stopped
-    deploy: {replicas: 2}
-    depends_on: {kafka: {condition: service_healthy}}
-    ports: ["127.0.0.1:8080-8081:8080"]
-    read_only: true
-    stop_grace_period: 1m
-    volumes: ["cache:/cache", /tmp]
-    environment:
-      LIVEQE_KAFKA: kafka:9094
-      LIVEQE_TOKEN: ${LIVEQE_TOKEN:?set LIVEQE_TOKEN to 16 random characters or more}
+    pull_policy: build
+    ports: ["127.0.0.1:8080:8080"]
+  worker-2:
+    <<: *worker
+    ports: ["127.0.0.1:8081:8080"]
+  # More, with `up --scale worker=N`. They need no port, since any worker answers for any shard.
+  worker:
+    <<: *worker
+    deploy: {replicas: 0}
 
   prometheus:
-    image: prom/prometheus:v3.5.0
+    image: prom/prometheus:v3.16.0
     restart: unless-stopped
     ports: ["127.0.0.1:9090:9090"]
     secrets: [liveqe_token]
     volumes: ["./prometheus:/etc/prometheus:ro", "prometheus:/prometheus"]
 
   grafana:
-    image: grafana/grafana:12.1.1
+    image: grafana/grafana:13.3.2
     restart: unless-stopped
     ports: ["127.0.0.1:3000:3000"]
     volumes: ["./grafana/provisioning:/etc/grafana/provisioning:ro", "grafana:/var/lib/grafana"]
@@ -56,4 +71,4 @@ services:
 
 secrets:
   liveqe_token: {environment: LIVEQE_TOKEN}
-volumes: {kafka: {}, cache: {}, prometheus: {}, grafana: {}}
+volumes: {kafka: {}, prometheus: {}, grafana: {}}

@@ -14,16 +14,17 @@ spec:
       securityContext: {runAsNonRoot: true, fsGroup: 10001, seccompProfile: {type: RuntimeDefault}}
       containers:
         - name: worker
-          image: liveqe:0.2.0
+          image: liveqe:0.3.0
           envFrom: [{secretRef: {name: liveqe}}]
           ports: [{name: http, containerPort: 8080}]
           resources: {requests: {cpu: "1", memory: 1Gi}, limits: {memory: 4Gi}}
           securityContext: {allowPrivilegeEscalation: false, readOnlyRootFilesystem: true, capabilities: {drop: [ALL]}}
           startupProbe: {httpGet: {path: /healthz, port: http}, periodSeconds: 5, failureThreshold: 60}
           livenessProbe: {httpGet: {path: /healthz, port: http}, periodSeconds: 15, timeoutSeconds: 10, failureThreshold: 4}
+          # A worker is ready once it has restored its first partitions, and stays so while it takes over others.
           readinessProbe: {httpGet: {path: /readyz, port: http}, periodSeconds: 5, timeoutSeconds: 5}
-          volumeMounts: [{name: cache, mountPath: /cache}, {name: tmp, mountPath: /tmp}]
-      volumes: [{name: cache, emptyDir: {}}, {name: tmp, emptyDir: {}}]
+          volumeMounts: [{name: tmp, mountPath: /tmp}]
+      volumes: [{name: tmp, emptyDir: {}}]
 ---
 apiVersion: v1
 kind: Service

@@ -1,6 +1,19 @@
 # promtool test rules alerts.test.yml
 rule_files: [alerts.yml]
 tests:
+  - name: down only when the last worker is gone
+    interval: 1m
+    input_series:
+      - {series: 'liveqe_labels_total{instance="a"}', values: 0+0x5 stale}
+      - {series: 'liveqe_labels_total{instance="b"}', values: 0+0x15 stale}
+    alert_rule_test:
+      - {eval_time: 14m, alertname: LiveqeDown}
+      - eval_time: 19m
+        alertname: LiveqeDown
+        exp_alerts:
+          - exp_labels: {severity: critical}
+            exp_annotations: {summary: No worker answers Prometheus.}
+
   - name: only a stream with enough post-edits and a clear gap is worse than the mean
     interval: 1m
     input_series:

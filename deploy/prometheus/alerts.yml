@@ -7,6 +7,13 @@ groups:
       - record: stream:liveqe_accepted_beyond_risk:max
         expr: max without (job, instance) (liveqe_accepted_over_limit - liveqe_allowed_risk * liveqe_accepted_total)
 
+      # Every worker reports this counter. `up` would vanish with the last target that discovery finds.
+      - alert: LiveqeDown
+        expr: absent(liveqe_labels_total)
+        for: 2m
+        labels: {severity: critical}
+        annotations: {summary: No worker answers Prometheus.}
+
       - alert: LiveqeWorseThanMean
         expr: |
           liveqe_recent_mae{learner="adaptive"} > ignoring (learner) 1.1 * liveqe_recent_mae{learner="mean"} + 0.01

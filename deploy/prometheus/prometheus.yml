@@ -4,4 +4,4 @@ scrape_configs:
   - job_name: liveqe
     authorization: {credentials_file: /run/secrets/liveqe_token}
     dns_sd_configs:
-      - {names: [worker], type: A, port: 8080}
+      - {names: [workers], type: A, port: 8080}
