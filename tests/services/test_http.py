@@ -209,6 +209,26 @@ def test_odd_names_stay_text_in_the_metrics_and_can_be_erased(server, needs):
     assert name not in [labels["user"] for labels, _ in server.metric("liveqe_mae")]
 
 
+def test_send_sends_a_job_as_score_reads_it(server, tmp_path):
+    """One unit has its MT only as a suggestion, and one as a target with no state."""
+    (job := tmp_path / "job.xliff").write_text(
+        """<xliff version="1.2" xmlns="urn:oasis:names:tc:xliff:document:1.2">
+        <file original="job" source-language="en" target-language="de" datatype="plaintext"><body>
+        <trans-unit id="1"><source>Save it.</source>
+          <alt-trans origin="MT"><target>Speichere es.</target></alt-trans></trans-unit>
+        <trans-unit id="2"><source>Open it.</source><target>Öffne es.</target></trans-unit>
+        </body></file></xliff>""",
+        "utf-8",
+    )
+    assert "Sent 2 rows" in liveqe("send", job, "--url", server.url, "--tenant", "sender").stdout
+    assert "sender" not in [stream["tenant"] for stream in server.streams()]
+    edits = [
+        post_edit(text, segment_id=name, tenant="sender")
+        for name, text in (("1", "Speichere es."), ("2", "Öffne es."))
+    ]
+    assert [label["hter"] for label in server.post("post-edits", *edits)] == [0, 0]
+
+
 def test_streams_beyond_the_cap_are_summed(server):
     for start in (0, 600):
         server.post(
