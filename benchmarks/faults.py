@@ -1,4 +1,4 @@
-"""100,000 events and 200 faults on each backend. It raises if anything is lost, learned twice or brought back."""
+"""100,000 events and 200 faults on each backend. It raises if anything is lost or learned twice."""
 
 import sys
 import tempfile
