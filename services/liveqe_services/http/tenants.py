@@ -1,6 +1,7 @@
 """The routes that concern a tenant as a whole: its policy, its glossaries, its memory, and erasure."""
 
 import asyncio
+from codecs import BOM_UTF8
 from typing import Any
 
 import msgspec
@@ -32,7 +33,7 @@ register_url_convertor("anything", _Anything())
 
 def _decoded(raw: bytes, kind: Any) -> Any:
     try:
-        return msgspec.json.decode(raw, type=kind)
+        return msgspec.json.decode(raw.removeprefix(BOM_UTF8), type=kind)
     except (ValueError, RecursionError) as error:
         raise InvalidInput(str(error)) from error
 

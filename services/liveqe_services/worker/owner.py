@@ -28,7 +28,7 @@ from liveqe_services.worker.watchdog import Watchdog
 
 SLICE_SECONDS = 0.02  # of engine work between two deliveries
 RETRY_SECONDS = 5
-POLL_SECONDS = 0.2
+PAUSE_SECONDS = 0.05  # between ticks; time enough for a request to be read, journalled and answered
 PAGE_SECONDS = 0.005  # to fetch a page of the ledger from a checkpoint
 MAX_TICK_SECONDS = 3_600
 
@@ -98,14 +98,15 @@ class Owner:
         An idle partition gets ticks too, for expiry, and for checkpoints within the journal's retention.
         """
         while True:
-            engine, idle = self.partition and self.partition.engine, time.monotonic() - self._applied_at
-            if engine and (
-                engine.next_due() or idle > min(MAX_TICK_SECONDS, engine.settings.keep_days * DAY / 10)
-            ):
-                with suppress(Unavailable):
+            await asyncio.sleep(PAUSE_SECONDS)
+            if self.partition is None or self._saving.locked():
+                continue
+            engine, idle = self.partition.engine, time.monotonic() - self._applied_at
+            if engine.next_due() or idle > min(MAX_TICK_SECONDS, engine.settings.keep_days * DAY / 10):
+                try:
                     await self._gateway.applied(self.number)
-                    continue
-            await asyncio.sleep(POLL_SECONDS)
+                except Unavailable:
+                    await asyncio.sleep(RETRY_SECONDS)
 
     async def _write(self, state: Snapshot) -> None:
         while True:

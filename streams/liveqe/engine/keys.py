@@ -24,6 +24,11 @@ def document_of(name: str | None) -> bytes:
     return digest(4, name or None)
 
 
+@lru_cache(maxsize=1024)
+def id_of(segment_id: str) -> bytes:
+    return digest(8, segment_id)
+
+
 def details_of(record: Identity) -> tuple[str, str, str]:
     """What of an identity a platform may leave out."""
     return record.document or "", language(record.source_lang).region, language(record.target_lang).region
@@ -42,7 +47,7 @@ def prediction_id(segment: Segment, number: int) -> str:
 
 
 def waiting_group(record: Identity) -> bytes:
-    return shard_of(record) + WAITING + digest(8, record.segment_id)
+    return shard_of(record) + WAITING + id_of(record.segment_id)
 
 
 def waiting_key(edit: PostEdit) -> bytes:

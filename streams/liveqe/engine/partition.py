@@ -101,7 +101,7 @@ class Partition:
 
         An event takes on only those of its own segment, so that it does not wait for others' backlog.
         """
-        if not self.engine.join.queue.waiters or turn.spent >= MAX_RECORD_EFFORT:
+        if turn.spent >= MAX_RECORD_EFFORT or not self.engine.next_due():
             return None
         if isinstance(record, Events) and turn.answers:
             return self.engine.next_due(keys.waiting_group(record.arrivals[len(turn.answers) - 1].event))

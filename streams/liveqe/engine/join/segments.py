@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import msgspec
 
 from liveqe.engine.join.ledger import NARROW, Ledger
-from liveqe.engine.keys import SEGMENT, details_of, prefixes
+from liveqe.engine.keys import SEGMENT, details_of, id_of, prefixes
 from liveqe.engine.names import digest, editor_of, shard_of
 from liveqe.engine.stored.reading import read
 from liveqe.engine.stored.rows import Kept, Row
@@ -33,7 +33,7 @@ def row_of(kept: Kept, time: float) -> Row:
     segment, name = kept.segment, bytes.fromhex(kept.prediction_id)
     base = shard_of(segment) + SEGMENT
     owner = editor_of(segment.tenant, segment.user) if segment.user else None
-    return Row(base + name, base + digest(8, segment.segment_id) + name[8:], owner, time, _encode(kept))
+    return Row(base + name, base + id_of(segment.segment_id) + name[8:], owner, time, _encode(kept))
 
 
 def without_user(row: Row) -> Row:
@@ -81,7 +81,7 @@ class Segments:
             if named or edit.mt is None:
                 return named
         by_text = edit.mt is not None
-        group += digest(8, edit.segment_id, edit.mt) if by_text else digest(8, edit.segment_id)
+        group += digest(8, edit.segment_id, edit.mt) if by_text else id_of(edit.segment_id)
         loose: dict[tuple[str, str, str], list[Kept]] = {}
         for prefix in prefixes(group, edit):
             exact: list[Kept] = []
