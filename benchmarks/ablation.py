@@ -13,7 +13,7 @@ from liveqe.engine.engine import Engine
 from liveqe.online.adaptive import PARTS
 from liveqe.online.evidence import Block
 from liveqe.online.learners.network import matrices
-from liveqe.simulation.pretraining import untrained
+from liveqe.simulation.pretraining.effort import untrained
 from liveqe.simulation.replay import replay
 
 WHOLE, UNTRAINED = "whole model", "starting weights"

@@ -53,7 +53,7 @@ def _candidates(hyp: Array, ref: Array, partner: Array, anchor: Array) -> list[t
 
 
 @inner
-def _window(anchor: Array, words: int, first: int, last: int) -> tuple[int, int, int, int]:
+def window_of(anchor: Array, words: int, first: int, last: int) -> tuple[int, int, int, int]:
     """Whole blocks of the reference around hypothesis words first..last, and the words aligned to them."""
     low, high = 0, len(anchor)
     for edge in range(BLOCK, len(anchor), BLOCK):
@@ -85,7 +85,7 @@ def edits_with_shifts(hypothesis: Array, reference: Array) -> int:
             needed = best_gain + (length <= best[1])  # on a tie, the longer phrase wins
             if 2 * length < needed or steps > MAX_STEPS:
                 continue
-            around = _window(anchor, len(hyp), min(start, after), max(start, after) + length)
+            around = window_of(anchor, len(hyp), min(start, after), max(start, after) + length)
             low, high, first, stop = around
             if around != window:
                 window, before = around, distance(hyp[first:stop], places, low, high, carry, trace)

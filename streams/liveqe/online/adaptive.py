@@ -27,6 +27,9 @@ from liveqe.online.heads.decision import Decision
 from liveqe.online.heads.expected import Expected
 from liveqe.online.heads.faults import Faults
 from liveqe.online.heads.hter import Hter
+from liveqe.online.heads.meaning.head import Meaning
+from liveqe.online.heads.polarity import Polarity
+from liveqe.online.heads.repetition import Repetition
 from liveqe.online.heads.seconds import Seconds
 from liveqe.online.heads.sentence import Sentence
 from liveqe.online.heads.suggestions.head import Suggestions
@@ -53,6 +56,9 @@ PARTS: tuple[type[Part], ...] = (
     Expected,
     Seconds,
     Faults,
+    Repetition,
+    Polarity,
+    Meaning,
     Terms,
     Suggestions,
     Decision,

@@ -20,3 +20,8 @@ class Verdict(msgspec.Struct, array_like=True):
     @property
     def acceptable(self) -> bool:
         return self.decision == "accept" or self.audit > 0
+
+
+def hopeless(risk: float) -> float:
+    """The `p_over` from which a segment is never accepted, however safe the others make the average."""
+    return 0.15 + 3 * risk

@@ -7,7 +7,8 @@ import numpy as np
 
 from liveqe.compiled import Array
 from liveqe.events import Prediction
-from liveqe.online.decisions import Verdict
+from liveqe.online.decisions import Verdict, hopeless
+from liveqe.online.distribution import exceedance
 from liveqe.online.example import Example, Lesson
 from liveqe.settings import Policy
 
@@ -26,9 +27,11 @@ class Evidence(msgspec.Struct):
     contexts: Array  # `context_keys`: a row for the editor or, if they are unknown, for each stand-in
     notes: dict[str, Any] = {}  # by a part's name: what it leaves for its own later use
 
+    vocabularies: Any = None  # fluency: the n-gram tables of the sources and of the post-edits
     source_ngrams: Array = NOTHING  # fluency: see `read_ngrams`
     mt_ngrams: Array = NOTHING
     alignment: Any = None  # adequacy: an `Alignment`
+    translations: Any = None  # adequacy: the tables of the aligner, and of how dependable each word is
     aligned: Array = NOTHING  # adequacy: each MT word's source word
     neighbours: Any = None  # neighbours: the ring, the places of like sentences in it, and how alike they are
     approved: bool = False  # neighbours: editors have delivered this very translation of this source
@@ -44,6 +47,10 @@ class Evidence(msgspec.Struct):
     cdf: Array = NOTHING  # sentence, then blend: P(HTER <= edge) at `distribution.EDGES`
     learners: list[float] = []  # hter: each learner's HTER, the published one first
     verdict: Verdict | None = None  # decision
+
+    def worth_reading(self, policy: Policy) -> bool:
+        """Whether to check the meaning: not if editors have approved it, or its HTER rules acceptance out."""
+        return not self.approved and exceedance(self.cdf, policy.max_hter) < hopeless(policy.risk)
 
 
 class Part(msgspec.Struct):

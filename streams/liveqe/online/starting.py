@@ -3,6 +3,8 @@
 from functools import cache
 from importlib.resources import files
 
+import msgspec
+
 from liveqe.codec import decode
 from liveqe.online.learners.network import Network
 
@@ -13,13 +15,12 @@ MAX_WEIGHT = 3.0  # of one post-edit, however many segments it stands for
 
 
 @cache
-def _shipped() -> dict[str, Network]:
+def shipped() -> dict[str, Network]:
     return decode([WEIGHTS.read_bytes()], dict[str, Network])
 
 
 def starting(head: str) -> Network:
-    shipped = _shipped()[head]
-    return Network(shipped.items, shipped.whole, shipped.hidden, shipped.outputs, shipped.values.copy())
+    return msgspec.structs.replace(shipped()[head], values=shipped()[head].values.copy())
 
 
 def pace(learned: int, weight: float) -> float:

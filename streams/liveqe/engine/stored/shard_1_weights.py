@@ -7,6 +7,7 @@ from typing import Any
 import msgspec
 
 from liveqe.compiled import Array
+from liveqe.online.memory.table import new_table
 
 TABLES = ("sources", "targets", "pairs", "lexicon", "postings", "habits", "ring")
 
@@ -20,7 +21,7 @@ def named_parts(
     words, sentence = networks
     return {
         "fluency": {"sources": sources, "targets": targets},
-        "adequacy": {"pairs": pairs},
+        "adequacy": {"pairs": pairs, "dependable": new_table(4)},
         "lexicon": {"sums": lexicon},
         "neighbours": {"index": postings, "ring": ring},
         "habits": {"sums": habits},

@@ -10,6 +10,7 @@ from liveqe.compiled import Array, inner, kernel
 from liveqe.online.evidence import NOTHING, Block, Evidence
 from liveqe.online.example import Lesson
 from liveqe.online.memory.aligner import LEVELS, ONE, Alignment, band_start, learn_alignment, read_alignment
+from liveqe.online.memory.dependability import KEEP, learn_dependability
 from liveqe.online.memory.table import limited, new_table
 from liveqe.online.signals import at, each, put, squash
 from liveqe.text.scanner import SHAPE, STEM, WORD
@@ -27,31 +28,45 @@ PLACEMENT, PER_LEVEL = len(_PLACEMENT.split()), len(_TRANSLATION.split())
 
 class Adequacy(Block):
     name: ClassVar = "adequacy"
-    share: ClassVar = 0.14
+    share: ClassVar = 0.21
     word_signals: ClassVar = (*each(_PLACEMENT), *each("word stem", _TRANSLATION))
 
     pairs: Array = msgspec.field(default_factory=partial(new_table, 1))
+    dependable: Array = msgspec.field(default_factory=partial(new_table, len(KEEP)))
 
     def recall(self, evidence: Evidence) -> tuple[Array, Array]:
         source, mt = evidence.example.source, evidence.example.mt
+        evidence.translations = self.pairs, self.dependable
         evidence.alignment = read_alignment(self.pairs, source, mt)
         rows, evidence.aligned = adequacy(source, mt, evidence.source_ngrams, evidence.alignment)
         return rows, NOTHING
 
     def learn(self, evidence: Evidence, lesson: Lesson) -> None:
         if lesson.trusted:
-            self.study(evidence.example.source, lesson.edits.post_edit, evidence.contexts)
+            source, target = evidence.example.source, lesson.edits.post_edit
+            self._count(
+                source,
+                target,
+                read_alignment(self.pairs, source, target) if lesson.changed else evidence.alignment,
+            )
 
     def revise(self, evidence: Evidence, old: Lesson, new: Lesson) -> None:
-        if old.trusted:
-            self.pairs = learn_alignment(self.pairs, evidence.example.source, old.edits.post_edit, -1.0)
-            self.learn(evidence, new)
+        for lesson, weight in ((old, -1.0), (new, 1.0)) if old.trusted else ():
+            alignment = read_alignment(self.pairs, evidence.example.source, lesson.edits.post_edit)
+            self.pairs = learn_alignment(self.pairs, alignment, weight)
 
     def study(self, source: Array, target: Array, contexts: Array) -> None:
-        self.pairs = learn_alignment(self.pairs, source, target, 1.0)
+        self._count(source, target, read_alignment(self.pairs, source, target))
 
     def limit(self, max_bytes: int) -> None:
-        self.pairs = limited(self.pairs, max_bytes)
+        self.pairs, self.dependable = (
+            limited(self.pairs, 2 * max_bytes // 3),
+            limited(self.dependable, max_bytes // 3),
+        )
+
+    def _count(self, source: Array, target: Array, alignment: Alignment) -> None:
+        self.dependable = learn_dependability(self.dependable, source, target, alignment)
+        self.pairs = learn_alignment(self.pairs, alignment)
 
 
 @inner
@@ -73,7 +88,7 @@ def _signed(jump: int) -> float:
 
 @kernel
 def _translation(
-    rows: Array, source: Array, mt: Array, alignment: Alignment, aligned: Array, level: int
+    rows: Array, source: Array, mt: Array, alignment: tuple[Array, ...], aligned: Array, level: int
 ) -> None:
     """How well the word and its source word go together, as words or as stems."""
     seen, pairs, posterior = alignment[0][level], alignment[1][level], alignment[2]
@@ -123,9 +138,9 @@ def _translation(
 
 def adequacy(source: Array, mt: Array, source_ngrams: Array, alignment: Alignment) -> tuple[Array, Array]:
     """The signals, and the source word that each word is aligned to."""
-    rows, aligned = _placement(source, mt, source_ngrams, alignment[2])
+    rows, aligned = _placement(source, mt, source_ngrams, alignment.posterior)
     for level in range(len(LEVELS)):
-        _translation(rows, source, mt, alignment, aligned, level)
+        _translation(rows, source, mt, alignment[:3], aligned, level)
     return rows, aligned
 
 

@@ -26,6 +26,7 @@ class Fluency(Block):
     targets: Array = msgspec.field(default_factory=partial(new_table, 1))
 
     def recall(self, evidence: Evidence) -> tuple[Array, Array]:
+        evidence.vocabularies = self.sources, self.targets
         evidence.source_ngrams = read_ngrams(self.sources, evidence.example.source)
         evidence.mt_ngrams = read_ngrams(self.targets, evidence.example.mt)
         return fluency(evidence.mt_ngrams), NOTHING

@@ -47,12 +47,17 @@ class Quest(Block):
             scale(self.moments, evidence.notes[self.name], True)
 
 
-@kernel
 def quest_features(
     source: Array, mt: Array, source_counts: Array, mt_counts: Array, alignment: Alignment
 ) -> Array:
+    return _features(source, mt, source_counts, mt_counts, alignment.seen, alignment.pairs)
+
+
+@kernel
+def _features(
+    source: Array, mt: Array, source_counts: Array, mt_counts: Array, seen_words: Array, pairs: Array
+) -> Array:
     """Fixed counts stand in for QuEst's frequency quartiles, which a growing corpus would keep moving."""
-    seen_words, pairs, _ = alignment
     x = np.zeros(FEATURES)
     x[SOURCE_TOKENS], x[TARGET_TOKENS] = len(source), len(mt)
     likeliest = np.zeros(len(source))

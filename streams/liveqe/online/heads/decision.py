@@ -6,7 +6,7 @@ from math import ceil
 from typing import ClassVar
 
 from liveqe.events import Prediction, Reason
-from liveqe.online.decisions import Verdict
+from liveqe.online.decisions import Verdict, hopeless
 from liveqe.online.distribution import exceedance
 from liveqe.online.evidence import Evidence, Head
 from liveqe.online.example import Context, Lesson
@@ -16,6 +16,7 @@ from liveqe.settings import Policy
 MAX_GATES = 8_000  # the one that has gone longest without a post-edit then makes way
 SEEN_ENGINE = 100  # recent post-edits, with which an engine may use evidence that names none
 
+_BLANK = Gate()
 _CORRECTED = Reason("corrected", "An editor has corrected this very translation before.")
 _UNREAD = Reason("unread", "This editor seems to confirm segments unread, so their record is no evidence.")
 _AUDIT = Reason("audit", "It would have been accepted, and was drawn for the audit.")
@@ -41,10 +42,12 @@ class Decision(Head):
         reasons, p_over = prediction.reasons, exceedance(evidence.cdf, policy.max_hter)
         reasons += [_CORRECTED] * evidence.corrected + [_UNREAD] * evidence.doubted
         verdict = Verdict("light_edit", None if reasons else p_over, policy.max_hter, 0.0, policy.risk)
+        doubt = self._doubt(evidence, policy, p_over)
         if prediction.hter > policy.full_edit_above:
             verdict.decision = "full_edit"
             reasons.append(Reason("effort", f"Its predicted HTER is {prediction.hter:.0%}."))
-        elif doubt := self._doubt(evidence, policy, p_over):
+            reasons += [doubt] if doubt and doubt.needed else []
+        elif doubt:
             reasons.append(doubt)
         elif not reasons and zlib.crc32(prediction.prediction_id.encode()) < policy.audit * 2**32:
             verdict.audit = policy.audit
@@ -58,7 +61,7 @@ class Decision(Head):
         """How many segments a post-edit stands for."""
         if not (verdict and verdict.audit):
             return 1.0
-        return self.gates.get(gate_name(verdict.max_hter, context.engine or "", None), Gate()).weight(verdict)
+        return self.gates.get(gate_name(verdict.max_hter, context.engine or "", None), _BLANK).weight(verdict)
 
     def learn(self, evidence: Evidence, lesson: Lesson) -> None:
         for editor in lesson.doubted:
@@ -97,21 +100,21 @@ class Decision(Head):
         gate = self.gates.get(gate_name(limit, engine or "", domain)) or self._inherited(
             evidence, limit, domain
         )
-        if gate is None or not gate.count:
+        if (needed := ceil(MIN_ERRORS / risk) - (gate.count if gate else 0)) > 0 or gate is None:
             kind, what = "evidence", "this domain"
-            if gate_name(limit, engine or "", None) not in self.gates and evidence.learned:
+            everywhere = self.gates.get(gate_name(limit, engine or "", None), _BLANK).count
+            if everywhere * risk < MIN_ERRORS <= (evidence.learned - everywhere) * risk:
                 kind, what = "new_engine", "this MT engine"
-            needed = ceil(MIN_ERRORS / risk)
             return Reason(
                 kind,
-                f"There are no post-edits of {what} to go by. It needs {needed} at least.",
+                f"There are too few post-edits of {what}. It needs at least {needed} more.",
                 needed=needed,
             )
         estimate, bound, samples = gate.risk(p_over, evidence.editor)
-        if bound <= risk:
+        if bound <= risk and p_over < hopeless(risk):
             return None
-        if estimate >= risk and (p_over > risk or samples * risk >= MIN_ERRORS):
-            return Reason("risk", f"The chance that it needs an HTER above {limit:.0%} is too high.")
+        if p_over >= hopeless(risk) or (estimate >= risk and (p_over > risk or samples * risk >= MIN_ERRORS)):
+            return Reason("risk", "The chance that it needs more than a small edit is too high.")
         needed = gate.needed(risk, estimate, bound, samples)
         message = f"Too few post-edits show that such segments are safe. About {needed:,} more are needed."
         return Reason("evidence", message, needed=needed)

@@ -3,6 +3,8 @@
 Each target word sees a band of source words around the diagonal, which in most sentences is all of them.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from liveqe.compiled import Array, inner, kernel
@@ -16,12 +18,17 @@ MIN_POSTERIOR = 0.04  # less is not stored
 NEW_KEYS = 8  # that a word is likely to add
 ONE = np.float32(1)
 UNALIGNED = np.float32(0.004)
+BY_PLACE = np.float32(0.4)  # how far a pair counts by its posterior
+UNSEEN, UNPAIRED = np.float32(0.15), np.float32(0.001)  # the count of a new pair; the affinity of no partner
 # The chance of going back one source word, staying, going on by one or by two, and of any other jump.
 BACK, STAY, NEXT, SKIP, ANY = np.array([0.08, 0.12, 0.44, 0.12, 0.24], np.float32)
 
-# For each level: how often each source word and then each target word was seen; and for each target word and
-# source word of its band, how often they were aligned. Last, the posterior of each such pair.
-Alignment = tuple[Array, Array, Array]
+
+class Alignment(NamedTuple):
+    seen: Array  # for each level: how often each source word, and then each target word, was seen
+    pairs: Array  # for each level, target word and source word of its band: how often they were aligned
+    posterior: Array  # of each such pair
+    keys: Array  # of `seen` and then `pairs`, in the table
 
 
 @inner
@@ -131,31 +138,63 @@ def _posterior(source: Array, target: Array, seen: Array, pairs: Array) -> Array
     return posterior
 
 
-def _align(table: Array, keys: Array, source: Array, target: Array) -> Alignment:
+def read_alignment(table: Array, source: Array, target: Array) -> Alignment:
+    keys = _keys(source, target)
     counts, words = read(table, keys), len(source) + len(target)
     seen = counts[: 2 * words].reshape(2, words)
     pairs = counts[2 * words :].reshape(2, len(target), min(BAND, len(source)))
-    return seen, pairs, _posterior(source, target, seen, pairs)
-
-
-def read_alignment(table: Array, source: Array, target: Array) -> Alignment:
-    return _align(table, _keys(source, target), source, target)
+    return Alignment(seen, pairs, _posterior(source, target, seen, pairs), keys)
 
 
 @kernel
-def _amounts(keys: Array, posterior: Array, weight: float) -> Array:
-    amounts, singles = np.empty((len(keys), 1), np.float32), len(keys) - 2 * posterior.size
-    for n in range(singles):
-        amounts[n, 0] = weight
-    for j in range(len(posterior)):
-        for k in range(posterior.shape[1]):
-            n, expected = singles + j * posterior.shape[1] + k, posterior[j, k]
-            amounts[n, 0] = amounts[n + posterior.size, 0] = weight * expected * (expected > MIN_POSTERIOR)
+def _amounts(seen: Array, pairs: Array, posterior: Array, weight: float) -> Array:
+    """A pair counts in part by its posterior, and in part by how its words go together in any place.
+
+    The latter lets a verb at the far end of a clause find its source, which the jumps alone would not.
+    """
+    count, width = posterior.shape
+    words, size = seen.shape[1] - count, posterior.size
+    amounts, affinity = np.empty((seen.size + 2 * size, 1), np.float32), np.empty((count, width), np.float32)
+    scale = np.empty((3, words + count), np.float32)  # for each level, and then to balance the competition
+    for n in range(words + count):
+        amounts[n, 0] = amounts[words + count + n, 0] = weight
+        scale[0, n], scale[1, n], scale[2, n] = (
+            ONE / np.sqrt(seen[0, n] + ONE),
+            ONE / np.sqrt(seen[1, n] + ONE),
+            ONE,
+        )
+    for j in range(count):
+        start = band_start(words, count, j)
+        for k in range(width):
+            as_words = (pairs[0, j, k] + UNSEEN) * scale[0, start + k] * scale[0, words + j]
+            together = as_words + (pairs[1, j, k] + UNSEEN) * scale[1, start + k] * scale[1, words + j]
+            affinity[j, k] = together * together
+    for _ in range(2):  # Sinkhorn's scaling, so that each word on either side has about one partner
+        for i in range(words):
+            scale[0, i] = UNPAIRED
+        for j in range(count):
+            claims = scale[0, band_start(words, count, j) :]
+            for k in range(width):
+                claims[k] += affinity[j, k] * scale[2, words + j]
+        for i in range(words):
+            scale[2, i] = ONE / scale[0, i]
+        for j in range(count):
+            free, total = scale[2, band_start(words, count, j) :], UNPAIRED
+            for k in range(width):
+                total += affinity[j, k] * free[k]
+            scale[2, words + j] = ONE / total
+    for j in range(count):
+        free, own = scale[2, band_start(words, count, j) :], (ONE - BY_PLACE) * scale[2, words + j]
+        for k in range(width):
+            n, expected = (
+                seen.size + j * width + k,
+                BY_PLACE * posterior[j, k] + own * affinity[j, k] * free[k],
+            )
+            amounts[n, 0] = amounts[n + size, 0] = weight * expected * (expected > MIN_POSTERIOR)
     return amounts
 
 
-def learn_alignment(table: Array, source: Array, target: Array, weight: float) -> Array:
+def learn_alignment(table: Array, alignment: Alignment, weight: float = 1.0) -> Array:
     """Returns the table, which may have grown. A weight of -1 takes a pair back."""
-    keys = _keys(source, target)
-    amounts = _amounts(keys, _align(table, keys, source, target)[2], weight)
-    return add(table, COUNTS, keys, amounts, NEW_KEYS * max(len(source), len(target)))
+    amounts = _amounts(*alignment[:3], weight)
+    return add(table, COUNTS, alignment.keys, amounts, NEW_KEYS * alignment.seen.shape[1] // 2)

@@ -38,5 +38,5 @@ class Corpus(NamedTuple):
         return Corpus(
             learn_ngrams(self.sources, source, 1.0),
             learn_ngrams(self.targets, target, 1.0),
-            learn_alignment(self.pairs, source, target, 1.0),
+            learn_alignment(self.pairs, read_alignment(self.pairs, source, target)),
         )

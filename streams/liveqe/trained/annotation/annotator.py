@@ -12,7 +12,7 @@ from liveqe.compiled import Array, kernel
 from liveqe.online.blocks.adequacy import adequacy
 from liveqe.online.blocks.fluency import fluency
 from liveqe.online.blocks.surface import surface
-from liveqe.online.memory.aligner import band_start, learn_alignment
+from liveqe.online.memory.aligner import band_start, learn_alignment, read_alignment
 from liveqe.online.memory.corpus import Corpus
 from liveqe.online.memory.ngrams import ORDER
 from liveqe.text.scanner import FORM, SUFFIX
@@ -62,9 +62,8 @@ class Annotator(NamedTuple):
     def of(cls, rows: Sequence[Labelled], job: Job) -> Annotator:
         corpus = Corpus.of((row.source.tokens, (row.post_edit or row.mt).tokens) for row in rows)
         for row in rows:
-            corpus = corpus._replace(
-                pairs=learn_alignment(corpus.pairs, row.source.tokens, row.mt.tokens, 1.0)
-            )
+            alignment = read_alignment(corpus.pairs, row.source.tokens, row.mt.tokens)
+            corpus = corpus._replace(pairs=learn_alignment(corpus.pairs, alignment))
         return cls(corpus, (job.options.source_spacy, job.options.target_spacy))
 
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from liveqe.compiled import Array, inner, kernel
 from liveqe.labels.alignment import distance, encode, follow, workspace
-from liveqe.labels.shifts import _window as window
+from liveqe.labels.shifts import window_of as window
 from liveqe.online.heads.suggestions.candidates import AT, END, SIZE, START
 from liveqe.online.heads.suggestions.pieces import BITS
 from liveqe.text.scanner import FORM, WORD

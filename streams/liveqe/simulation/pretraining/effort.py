@@ -1,30 +1,23 @@
-"""Learns the starting weights from MLQE-PE's training sets.
-
-    python -m liveqe.simulation.pretraining MLQE_PE_FOLDER OUT
+"""Learns the word network and the sentence network.
 
 Features are gathered by running the adaptive model over many streams, and the networks are then trained on
 them in random order. The memory's hashed weights follow the networks' errors, so the two steps alternate.
 """
 
-import sys
 from collections.abc import Iterator
 from copy import deepcopy
 from math import ceil
-from pathlib import Path
 from random import Random
 
-from liveqe import codec
 from liveqe.compiled import Array
 from liveqe.labels.ter import compare
-from liveqe.logs.parallel import read_parallel
-from liveqe.logs.reading import Reading
 from liveqe.online import targets
 from liveqe.online.adaptive import Adaptive
 from liveqe.online.distribution import EDGE_NAMES, at_most
 from liveqe.online.example import Example, Lesson
 from liveqe.online.heads import sentence, words
 from liveqe.online.learners.network import Network
-from liveqe.simulation.variation import Platform, Sentence
+from liveqe.simulation.pretraining.variation import Platform, Sentence
 from liveqe.text.tokens import tokenize
 
 Sample = tuple[Array, Array, Array, float]
@@ -86,23 +79,3 @@ def pretrain(corpora: list[list[Sentence]], seed: int = 0) -> Networks:
             for n, sample in enumerate(samples):
                 _step(networks, sample, 1.2 * (1 - (epoch + n / len(samples)) / epochs))
     return networks
-
-
-def main(folder: str, out: str) -> None:
-    prefixes = sorted(path.with_suffix("") for path in Path(folder).glob("*/train.pe"))
-    corpora = [
-        [
-            Sentence.of(row["source"], row["mt"], row["post_edit"])
-            for _, row in read_parallel(prefix, Reading())
-            if isinstance(row, dict)
-        ]
-        for prefix in prefixes
-    ]
-    if not corpora:
-        raise SystemExit(f"{folder} has no PAIR/train.src, .mt and .pe")
-    (weights,) = codec.encode(pretrain(corpora))
-    Path(out).write_bytes(weights)
-
-
-if __name__ == "__main__":
-    main(*sys.argv[1:])

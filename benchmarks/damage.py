@@ -1,0 +1,140 @@
+"""Takes the segments that the model accepts, damages each in several ways, and counts those still accepted.
+
+Each is scored just before its row is learned. An audited segment counts as accepted. The damage is written
+here, apart from the kind that the meaning network was trained on.
+"""
+
+import random
+import re
+import sys
+from collections import Counter, defaultdict
+
+from msgspec.structs import replace
+
+from benchmarks.common import QT21, row, rows_of, table
+from liveqe.engine.engine import Engine
+
+NOT = {"en": ("not", "no", "never"), "de": ("nicht", "kein", "keine", "keinen", "nie")}
+OPPOSITES = {
+    "en": "show hide, OK Cancel, open close, add remove, enable disable, left right, top bottom, "
+    "first last, before after, increase decrease, increased decreased, more less, import export, "
+    "save delete, higher lower, with without, always never, start stop, "
+    "minimum maximum, common rare, horizontal vertical",
+    "de": "einblenden ausblenden, OK Abbrechen, öffnen schließen, hinzufügen entfernen, "
+    "aktivieren deaktivieren, links rechts, oben unten, mit ohne, speichern löschen, immer nie, "
+    "erhöht verringert, häufig selten, importieren exportieren, vergrößern verkleinern",
+}
+NAMES = ("Contoso", "Excel", "Aspirin", "Berlin", "Firefox", "Novak", "Zantrex")
+CHATTER = (
+    "Here is the translation : {}",
+    "Hier ist die Übersetzung : {}",
+    "Sure ! {}",
+    "Translation : {}",
+    "{} ( Note : this is a literal translation . )",
+    "{} Let me know if you need anything else .",
+)
+FOREIGN = ("Klik op de knop om het bestand op te slaan .", "Cliquez sur le bouton pour fermer la fenêtre .")
+
+
+class Damage:
+    """Each kind gives a side's words anew, or None where it does not apply."""
+
+    def __init__(self, rows):
+        self.rng = random.Random(0)
+        self.terms = {}
+        for side in ("source", "mt"):
+            counts = Counter(word for r in rows for word in getattr(r, side).split())
+            common = {word for word, _ in counts.most_common(40)}
+            self.terms[side] = [
+                word for word in counts.elements() if len(word) > 4 and word.isalpha() and word not in common
+            ]
+        self.is_term = set(self.terms["source"]) | set(self.terms["mt"])
+
+    def put(self, words, places, new):
+        if not places:
+            return None
+        at = self.rng.choice(places)
+        return [*words[:at], *new(words[at]), *words[at + 1 :]]
+
+    def negation_added(self, words, lang, **_):
+        return self.put(words, [k for k, w in enumerate(words) if w.isalpha()], lambda w: [w, NOT[lang][0]])
+
+    def negation_lost(self, words, lang, **_):
+        return self.put(words, [k for k, w in enumerate(words) if w in NOT[lang]], lambda w: [])
+
+    def opposite(self, words, lang, **_):
+        pairs = [pair.split() for pair in OPPOSITES[lang].split(",")]
+        other = {a.lower(): b for pair in pairs for a, b in (pair, pair[::-1])}
+        cased = lambda w: [other[w.lower()].capitalize() if w.istitle() else other[w.lower()]]  # noqa: E731
+        return self.put(words, [k for k, w in enumerate(words) if w.lower() in other], cased)
+
+    def another_term(self, words, side, **_):
+        new = self.rng.choice(self.terms[side])
+        return self.put(
+            words,
+            [k for k, w in enumerate(words) if w in self.is_term and w[:4].lower() != new[:4].lower()],
+            lambda w: [new],
+        )
+
+    def another_name(self, words, other, **_):
+        places = [k for k, w in enumerate(words) if re.fullmatch(r"[A-Z]\w{2,}", w) and w in other]
+        return self.put(words, places, lambda w: [self.rng.choice(NAMES)])
+
+    def clause_missing(self, words, side, **_):
+        commas = [k for k, w in enumerate(words) if w in (",", ";", "und", "and") and 3 <= k < len(words) - 4]
+        return words[: self.rng.choice(commas)] + words[-1:] if commas and side == "mt" else None
+
+    def cut_off(self, words, side, **_):
+        return (
+            words[: int(len(words) * self.rng.uniform(0.4, 0.8))] if len(words) > 4 and side == "mt" else None
+        )
+
+    def doubled_or_looping(self, words, side, **_):
+        at = self.rng.randint(1, len(words))
+        loop = words[:at] + words[max(0, at - self.rng.randint(1, 4)) : at] * 3 + words[at:]
+        return self.rng.choice([words * 2, loop]) if side == "mt" else None
+
+    def preamble_or_note(self, words, side, **_):
+        return self.rng.choice(CHATTER).format(" ".join(words)).split() if side == "mt" else None
+
+    def another_language_or_a_copy(self, side, other, **_):
+        return self.rng.choice([other, self.rng.choice(FOREIGN).split()]) if side == "mt" else None
+
+
+KINDS = [name for name in vars(Damage) if not name.startswith("_") and name != "put"]
+
+
+def passes(prediction):
+    return prediction.decision == "accept" or "audit" in prediction.flags
+
+
+def trial(rows):
+    """For each kind of damage, whether each damaged segment passed; and the rows that were acceptable."""
+    engine, damage, passed, acceptable = Engine(), Damage(rows), defaultdict(list), []
+    for n, edit in enumerate(rows):
+        segment = edit.segment()
+        prediction = engine.predict(segment)
+        acceptable += [n] * passes(prediction)
+        for kind in KINDS if passes(prediction) else ():
+            sides = [("source", "mt", segment.source_lang), ("mt", "source", segment.target_lang)]
+            for side, other, lang in damage.rng.sample(sides, 2):
+                given = {"words": getattr(segment, side).split(), "other": getattr(segment, other).split()}
+                if (words := getattr(damage, kind)(**given, side=side, lang=lang)) and words != given[
+                    "words"
+                ]:
+                    passed[kind].append(passes(engine.score(replace(segment, **{side: " ".join(words)}))))
+                    break
+        engine.learn(replace(edit, prediction_id=prediction.prediction_id))
+    return passed, acceptable
+
+
+def main(logs=QT21):
+    results = [trial(rows_of(log))[0] for log in logs]
+    table("Damage still accepted (of)", *logs)
+    for kind in KINDS:
+        cells = (f"{sum(r[kind]) / len(r[kind]):.1%} ({len(r[kind]):,})" if r[kind] else "" for r in results)
+        row(kind.replace("_", " ").capitalize(), *cells)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:] or QT21)

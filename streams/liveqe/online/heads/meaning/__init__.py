@@ -1,0 +1,1 @@
+"""Whether each word has a counterpart on the other side."""

@@ -1,0 +1,1 @@
+"""Learns the shipped weights, from MLQE-PE's training sets alone."""
