@@ -49,6 +49,6 @@ _add_group(
 _add_group(
     "glossary",
     "Set a customer's terms, or see which terms editors keep changing.",
-    {"set": glossary.set_glossary, "remove": glossary.remove},
+    {"set": glossary.set_glossary, "remove": glossary.remove, "propose": glossary.propose},
 )
 _add_group("memory", "Teach a service a translation memory.", {"import": memory.import_memory})

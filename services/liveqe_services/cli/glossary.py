@@ -7,9 +7,12 @@ from typer import Argument, Option
 
 from liveqe.errors import InvalidInput
 from liveqe_services.cli.settings import Remote, Where
-from liveqe_services.cli.terminal import run
+from liveqe_services.cli.state import StateFile
+from liveqe_services.cli.terminal import progress, run, writing
+lazy from liveqe.engine.exports import open_state
+lazy from liveqe.engine.proposals import proposals_of
 lazy from liveqe.glossary.entries import Glossary
-lazy from liveqe.logs.glossary import read_glossary
+lazy from liveqe.logs.glossary import check_suffix, read_glossary, write_proposals
 lazy from liveqe_services.deployment import open_gateway
 lazy from liveqe_services.http.client import ApiClient
 
@@ -51,3 +54,22 @@ def _replace(glossary: Glossary, where: Where, remote: Remote, tenant: str | Non
 
 def _whose(tenant: str | None, domain: str | None) -> str:
     return (f"tenant {tenant!r}" if tenant else "the default tenant") + (f" for {domain!r}" if domain else "")
+
+
+def propose(
+    state: StateFile,
+    out: Annotated[Path, Option(help="The glossary to write: .csv, .xlsx or .tbx.")],
+    tenant: Tenant = None,
+) -> None:
+    """Write the source terms that editors keep translating another way than the MT does."""
+    check_suffix(out.suffix)
+    with writing(out, [state]) as file:
+        assert file
+        shards = list(open_state(state, scoring=True).shards.values())
+        tenants = sorted({shard.tenant or "" for shard in shards})
+        if tenant not in tenants if tenant is not None else len(tenants) > 1:
+            raise InvalidInput(f"choose one of {state}'s tenants with --tenant: {str(tenants[:20])[1:-1]}")
+        chosen = [shard for shard in shards if tenant in (None, shard.tenant or "")]
+        proposals = [each for shard in progress(chosen, "Reading shards") for each in proposals_of(shard)]
+        write_proposals(file, out.suffix, proposals)
+    print(f"Proposed {len(proposals):,} term(s) in {out}.")
