@@ -12,6 +12,7 @@ from liveqe.errors import Unavailable
 SLICE_MILLISECONDS = 64  # of the engine's work; a tenant has at most two slices' worth under way
 SEAT_MILLISECONDS = 2
 SEATS = 2 * SLICE_MILLISECONDS // SEAT_MILLISECONDS
+BREATH_SECONDS = 0.02  # for the requests that came meanwhile to reach the engine
 WAIT_SECONDS = 30
 
 Sized = list[tuple[Arrival, int]]
@@ -33,6 +34,8 @@ class _Lane:
             except TimeoutError:
                 raise Unavailable("earlier requests are still waiting; it is safe to send again") from None
             yield
+            if milliseconds > SLICE_MILLISECONDS:  # one long event, which has held up the event loop
+                await asyncio.sleep(BREATH_SECONDS)
 
 
 class Turns:
