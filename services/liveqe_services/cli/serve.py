@@ -1,5 +1,6 @@
 """`liveqe serve`."""
 
+import gc
 import logging
 
 from liveqe_services.cli.settings import Base, EngineOptions, ServerOptions, Where
@@ -17,6 +18,7 @@ def serve(where: Where, server: ServerOptions, engine: EngineOptions, base: Base
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", level=logging.WARNING, force=True)
     logging.getLogger("liveqe_services").setLevel(logging.INFO)
     calm_log()
+    gc.set_threshold(10_000)  # short collections, since every waiting request sits through them
     access = Access(server.token or (), server.tenant_token or ())
     layout = deployment.Layout(server.partitions, server.replication, server.grace_seconds)
     timing = Timing(

@@ -24,7 +24,7 @@ class Repeats(logging.Filter):
 
 
 def calm_log() -> None:
-    logging.getLogger("mode.timers").setLevel(logging.ERROR)
-    logging.getLogger(_FAUST).setLevel(logging.WARNING)
+    for name in ("mode.timers", _FAUST):
+        logging.getLogger(name).setLevel(logging.ERROR)
     for handler in logging.root.handlers:
         handler.addFilter(Repeats())
