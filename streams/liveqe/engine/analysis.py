@@ -9,7 +9,7 @@ from liveqe.errors import InvalidInput
 from liveqe.events import PostEdit, Reason, Segment
 from liveqe.glossary.entries import Glossary
 from liveqe.labels.ter import Edits, Ter, compare
-from liveqe.online.example import BaseScores, Context, Example
+from liveqe.online.example import MEMORY, BaseScores, Context, Example
 from liveqe.text.checks import check
 from liveqe.text.languages import language
 from liveqe.text.scanner import NO_TOKENS
@@ -34,7 +34,7 @@ class Analysis:
         glossaries: Sequence[Glossary] = (),
     ) -> Example:
         """Base scores for other tokens than ours, as after a change of settings, are left out."""
-        engine = "(translation memory)" if segment.origin == "tm" else segment.engine
+        engine = MEMORY if segment.origin == "tm" else segment.engine
         context = Context(
             user or None, domain or None, engine, segment.document, language(segment.target_lang).region
         )

@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import Any, ClassVar
 
 import numpy as np
+from msgspec.structs import replace
 
 from liveqe.compiled import Array
 from liveqe.events import Prediction
@@ -118,7 +119,7 @@ class Adaptive:
         evidence, edits, (user, domain) = self.read(example), lesson.edits, example.context[:2]
         lesson.trusted = self.editors.learn(user or "", domain or "", edits.hter, lesson.changed)
         lesson.doubted = self.editors.all_doubted(user or "")
-        lesson.weight = self.part(Decision).weight(example.context, lesson.verdict)
+        lesson.weight = self.part(Decision).gates.weight(example.context, lesson.verdict)
         lesson.targets = word_targets(example.mt, edits.post_edit, edits.bad)
         for part in self._learners:
             part.learn(evidence, lesson)
@@ -158,7 +159,7 @@ class Adaptive:
     def read(self, example: Example) -> Evidence:
         """The evidence for the example's own editor, which is kept on the example."""
         if example.evidence is None or example.evidence.version != self._version:
-            example.evidence = self._gather(example, [])
+            example.evidence = self._gather(replace(example, evidence=None), [])  # with no cycle to collect
         return example.evidence
 
     def _gather(self, example: Example, stand_ins: list[int]) -> Evidence:

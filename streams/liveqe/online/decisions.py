@@ -16,6 +16,7 @@ class Verdict(msgspec.Struct, array_like=True):
     max_hter: float
     audit: float = 0.0
     risk: float = 0.0
+    approved: bool = False  # by an editor, before
 
     @property
     def acceptable(self) -> bool:
@@ -24,4 +25,4 @@ class Verdict(msgspec.Struct, array_like=True):
 
 def hopeless(risk: float) -> float:
     """The `p_over` from which a segment is never accepted, however safe the others make the average."""
-    return 0.15 + 3 * risk
+    return 2.5 * risk

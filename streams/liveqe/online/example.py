@@ -12,6 +12,8 @@ from liveqe.labels.ter import Edits
 from liveqe.online.decisions import Verdict
 from liveqe.text.scanner import NO_TOKENS
 
+MEMORY = "(translation memory)"  # the engine of a memory match
+
 
 class Context(NamedTuple):
     """The circumstances of a segment within its shard."""

@@ -5,17 +5,12 @@ from math import ceil, log
 import msgspec
 import numpy as np
 
-from liveqe.compiled import Array, kernel
+from liveqe.compiled import Array
 from liveqe.online.decisions import Verdict
+from liveqe.online.risk import BINS, EDITOR, MIN_ERRORS, leader_of, risk_curve
 
-P_OVER, OVER, WEIGHT, EDITOR = range(4)  # the columns of a sample
-ESTIMATE, BOUND, SAMPLES = range(3)  # the rows of a curve
-BINS = 200
 WINDOW = 6_000  # the newest post-edits, which are the evidence
 REFIT = 0.01  # the share of the evidence that must be new before the curves are worked out again
-CAUTION = 1.3  # standard errors between the estimate of the risk and its bound
-BORROWED = 20.0  # how many errors the segments just above a threshold count for, among those below it
-MIN_ERRORS = 3  # with no error in n post-edits, the risk may still be 3 / n
 WORSE = 0.45  # the share of its good segments that an engine must lose for the alarm to sound fastest
 ALARM = 6.0  # log odds that it has
 
@@ -36,6 +31,8 @@ class Gate(msgspec.Struct):
 
     def risk(self, p_over: float, editor: int) -> list[float]:
         """The estimate, the bound and the number of samples, for accepting up to `p_over`."""
+        if not self.fitted:
+            return [1.0, 1.0, 0.0]
         other = editor not in (0, self.leader)
         return self.curves[int(other), :, min(BINS - 1, int(p_over * BINS))].tolist()
 
@@ -82,54 +79,7 @@ class Gate(msgspec.Struct):
             self.fit()
 
     def fit(self) -> None:
-        self.curves, self.fitted = np.empty((2, 3, BINS), np.float32), self.count
-        self.leader, share = _leader(self.samples)
-        for curve, counted in zip(self.curves, (1.0, min(1.0, 1 / max(share, 0.5) - 1)), strict=True):
-            _fit(self.samples, self.leader, counted, curve)
-
-
-@kernel
-def _leader(samples: Array) -> tuple[int, float]:
-    """The editor of most of the samples, if there is one, and their share (Boyer and Moore's vote)."""
-    leader = lead = theirs = total = 0
-    for n in range(len(samples)):
-        if samples[n, WEIGHT]:
-            leader = leader if lead else int(samples[n, EDITOR])
-            lead, total = lead + (1 if samples[n, EDITOR] == leader else -1), total + 1
-    for n in range(len(samples)):
-        theirs += samples[n, EDITOR] == leader
-    return leader, theirs / max(1, total) if leader else 0.0
-
-
-@kernel
-def _fit(samples: Array, leader: int, counted: float, curve: Array) -> None:
-    """The risk is the model's mean `p_over` up to a threshold, times how far off the model has proved.
-
-    That ratio of real to expected errors needs no weights, since only `p_over` decides what is post-edited.
-    It leans on the segments up to twice the threshold, all of which are.
-    """
-    sums = np.zeros((BINS, 5))
-    for n in range(len(samples)):
-        p, weight = samples[n, P_OVER], samples[n, WEIGHT]
-        k, part = (
-            min(BINS - 1, int(p * BINS)),
-            (counted if samples[n, EDITOR] == leader else 1.0) * (weight > 0),
-        )
-        for column, amount in enumerate((1.0, samples[n, OVER], p, weight, weight * p)):
-            sums[k, column] += part * amount
-    for k in range(1, BINS):
-        for column in range(5):
-            sums[k, column] += sums[k - 1, column]
-    for k in range(BINS - 1, -1, -1):
-        count, errors, expected, volume, mass = sums[k, 0], sums[k, 1], sums[k, 2], sums[k, 3], sums[k, 4]
-        wider = min(BINS - 1, 2 * k + BINS // 20)
-        lent = min(1.0, BORROWED / (sums[wider, 1] - errors + 1))
-        errors, expected = (
-            errors + lent * (sums[wider, 1] - errors),
-            expected + lent * (sums[wider, 2] - expected),
-        )
-        estimate = (mass + (k + 0.5) / BINS) / (volume + 1) * (errors + 1) / (expected + 1)
-        bound = max(estimate * (1 + CAUTION / np.sqrt(errors + 1)), MIN_ERRORS / (count + 1e-9))
-        if k < BINS - 1 and curve[BOUND, k + 1] < bound:  # a higher threshold's segments include these
-            estimate, bound, count = curve[ESTIMATE, k + 1], curve[BOUND, k + 1], curve[SAMPLES, k + 1]
-        curve[ESTIMATE, k], curve[BOUND, k], curve[SAMPLES, k] = estimate, min(bound, 1.0), count
+        self.leader, share = leader_of(self.samples)
+        curve = risk_curve(self.samples, self.leader, 1.0)
+        capped = risk_curve(self.samples, self.leader, 1 / share - 1) if share > 0.5 else curve
+        self.curves, self.fitted = np.array([curve, capped]), self.count

@@ -59,7 +59,7 @@ def from_format_1(parts: Sequence[codec.Part]) -> dict[str, Any]:
                 "level": model.level,
             },
             "blend": {"blends": model.blends},
-            "decision": {"gates": gates, "doubted": []},
+            "decision": {"gates": {"named": gates, "engines": []}, "doubted": []},
         }
     return {
         name: getattr(shard, name) for name in ("tenant", "source_lang", "target_lang", "predictions")
