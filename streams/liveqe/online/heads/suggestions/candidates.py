@@ -17,7 +17,7 @@ MAX_OLD, MAX_NEW = 3, 4  # words in the two phrases of a fix that is filed
 PER_WORD, SPARE = 6, 40  # room for candidates
 WAYS = 4  # of finding a phrase
 ORIGIN = (
-    *each("share", "phrase source left right"),
+    *each("share rate", "phrase source left right"),
     *each("match", "votes weight alike same_source same_editor in_source in_mt new_in_mt left right"),
     *each("match", "mt_close edit_close same_mt made made_here for against kept net"),
 )

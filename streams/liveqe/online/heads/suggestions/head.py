@@ -1,6 +1,5 @@
 """Gathers candidate fixes, ranks them, and applies the confident ones. Every candidate teaches the ranker."""
 
-from contextlib import suppress
 from functools import partial
 from typing import ClassVar
 
@@ -8,49 +7,34 @@ import msgspec
 import numpy as np
 
 from liveqe.compiled import Array
-from liveqe.errors import InvalidInput
 from liveqe.events import Prediction, Suggestion
 from liveqe.labels.ter import compare
 from liveqe.online.evidence import Evidence, Head
 from liveqe.online.example import Example, Lesson
 from liveqe.online.heads.suggestions import record, signals
-from liveqe.online.heads.suggestions.candidates import KEY, new_sheet, spell_out
-from liveqe.online.heads.suggestions.choosing import apart, applied, by_start, chosen
+from liveqe.online.heads.suggestions.bar import Bar
+from liveqe.online.heads.suggestions.choosing import applied, by_start, chosen, under_glossary
 from liveqe.online.heads.suggestions.judging import judge
-from liveqe.online.heads.suggestions.matches import offer_matches, text_key
-from liveqe.online.heads.suggestions.phrasebook import Phrasebook, Text, were_shown
-from liveqe.online.heads.suggestions.phrases import offer_phrases, places
+from liveqe.online.heads.suggestions.matches import text_key
+from liveqe.online.heads.suggestions.phrasebook import Phrasebook, Text, hashed, were_shown
 from liveqe.online.heads.suggestions.pieces import words_of
 from liveqe.online.heads.suggestions.ranker import rate, starting_ranker
+from liveqe.online.heads.suggestions.shortlist import shortlist
+from liveqe.online.heads.suggestions.weighing import Candidates, gather
 from liveqe.online.learners.network import Network, Pass
-from liveqe.online.memory.contexts import DOMAIN, PAIR, USER, user_key
+from liveqe.online.memory.contexts import DOMAIN, PAIR, USER
 from liveqe.online.memory.ngrams import COUNTS
 from liveqe.online.memory.table import add, limited, new_table, read
 from liveqe.settings import Policy
-from liveqe.text.scanner import FORM, WORD
+from liveqe.text.scanner import FORM
 from liveqe.text.tokens import tokenize
-lazy from liveqe.glossary.matching import check_terms
 
 PHRASEBOOK, RECORDS, NGRAMS = 0.7, 0.18, 0.12  # shares of the memory
-LISTED = 0.25  # the least chance of helping that is published
-SURE_TERM = 0.8  # the least that a glossary's fix needs to be applied
-# The bar is the margin that a fix needs to be applied. It falls a step with each segment made better and
-# rises ODDS steps with each made worse, so it settles where their numbers stand at ODDS to 1.
-FIRST_BAR, BARS, STEP, ODDS = 0.35, (0.1, 0.9), 0.005, 3.4
-EASING = 2e-4  # with each post-edit, so that a bar which nothing passes does not stay for ever
 
 
 class Work(msgspec.Struct):
-    """The candidates of one segment, and all that the ranker made of them."""
-
-    mt: Array
-    rows: Array
-    new: Array
-    keys: Array
-    sums: Array
-    signals: Array
-    whole: Array
-    seen: Pass
+    found: Candidates
+    seen: Pass | None  # what the ranker made of them, if there are any
     confident: list[Suggestion] | None = None  # once they have been chosen
 
 
@@ -62,86 +46,63 @@ class Suggestions(Head):
     book: Phrasebook = msgspec.field(default_factory=Phrasebook)
     records: Array = msgspec.field(default_factory=partial(new_table, len(record.KEEP)))
     ngrams: Array = msgspec.field(default_factory=partial(new_table, 1))  # of the post-edits
-    bar: float = FIRST_BAR
+    bar: Bar = msgspec.field(default_factory=Bar)
     learned: int = 0
 
     def connect(self, word_signals: tuple[str, ...], sentence_signals: tuple[str, ...]) -> None:
         self.ranker = self.ranker.connected(signals.SIGNALS, signals.WHOLE)
 
     def read(self, evidence: Evidence) -> None:
-        if not self.book.texts:
-            return
-        source, tokens, aligned, p = (
-            evidence.example.source,
-            evidence.example.mt,
-            evidence.aligned,
-            evidence.p,
-        )
-        mt, folded = words_of(tokens, FORM), words_of(tokens, WORD)
-        ring, near, alike = evidence.neighbours
-        editor, sheet = user_key(evidence.editor), new_sheet(len(mt))
-        keys, spans = places(source, folded, aligned, p)
-        offer_phrases(*sheet, read(self.book.index, keys), spans, folded, p)
-        if len(near):
-            offer_matches(*sheet, ring, near, alike, editor, source, tokens, mt, folded, aligned, p)
-        fixes = read(self.book.fixes, sheet[0][: sheet[2].item(-1) + 1, KEY].copy())
-        rows, origins, new = spell_out(*sheet, fixes, ring, mt)
-        if len(rows):
-            keys = record.record_keys(
-                rows, source, tokens, folded, aligned, editor, evidence.contexts.item(DOMAIN)
+        example, (ring, near, alike) = evidence.example, evidence.neighbours
+        found = Candidates._make(
+            gather(
+                self.book.index, self.book.fixes, self.records, self.ngrams, ring, near, alike,
+                example.source, example.mt, evidence.aligned, evidence.p, evidence.editor,
+                evidence.contexts.item(DOMAIN), evidence.cdf.item(0), self.learned,
             )
-            sums, joins = read(self.records, keys), read(self.ngrams, signals.join_keys(rows, new, mt))
-            described = signals.describe(
-                rows, origins, new, joins, sums, words_of(source, FORM), tokens, mt, aligned, p,
-                evidence.cdf.item(0), self.learned,
-            )  # fmt: skip
-            evidence.notes[self.name] = Work(
-                mt, rows, new, keys, sums, *described, self.ranker.forward(*described)
-            )
+        )  # fmt: skip
+        seen = self.ranker.forward(found.signals, found.whole) if len(found.rows) else None
+        evidence.notes[self.name] = Work(found, seen)
 
     def answer(self, evidence: Evidence, policy: Policy, prediction: Prediction) -> None:
-        """The glossary's fixes are in the prediction already, and no learned one may go against them."""
-        work, example, terms = evidence.notes.get(self.name), evidence.example, prediction.suggestions
-        listed, confident = self._choose(work, example, -1.0) if work else ([], [])
+        example = evidence.example
+        listed, confident = self._choose(evidence.notes[self.name], example, all_listed=True)
         if example.glossaries:
-            wrong = sum(reason.kind == "terms" for reason in prediction.reasons)
-            listed = [fix for fix in listed if apart(fix, terms) and _wrong_terms(example, fix) <= wrong]
-            confident = [fix for fix in confident if fix in listed]
-            confident += [fix for fix in terms if fix.p >= SURE_TERM]
-            listed += terms
-        prediction.suggestions = sorted(listed, key=by_start)
-        prediction.suggested = applied(example.segment.mt, confident) if confident else None
+            listed, confident = under_glossary(listed, confident, example, prediction)
+        if listed:
+            prediction.suggestions = sorted(listed, key=by_start)
+            prediction.suggested = applied(example.segment.mt, confident) if confident else None
 
     def learn(self, evidence: Evidence, lesson: Lesson) -> None:
         if not (lesson.trusted and lesson.text):
             return
+        work, example = evidence.notes[self.name], evidence.example
         text, edited = _text(evidence, lesson), words_of(lesson.edits.post_edit, FORM)
-        if work := evidence.notes.get(self.name):
-            self._move_bar(work, evidence.example, lesson)
-            targets, shown = self._count(work, evidence.example, text, lesson, edited, 1.0)
-            if lesson.shown is not None:
-                targets[shown] = work.seen[0][shown]
-            self.ranker.learn(work.signals, work.whole, work.seen, targets, rate(self.learned))
+        if work.seen:
+            self.bar.learn(self._saved(work, example, lesson))
+            targets = self._count(work, example, text, lesson, 1.0)
+            self.ranker.learn(work.found.signals, work.found.whole, work.seen, targets, rate(self.learned))
+        if text.shown is None:
+            self.book.sight(work.found.sighted)
         self._remember(evidence, lesson, text, edited)
         self.learned += 1
 
     def revise(self, evidence: Evidence, old: Lesson, new: Lesson) -> None:
         if not old.trusted:
             return
-        work, edited = evidence.notes.get(self.name), words_of(old.edits.post_edit, FORM)
-        if text := self.book.get(key := _key(evidence, edited)):
+        work, example = evidence.notes[self.name], evidence.example
+        text, edited = _text(evidence, new), words_of(old.edits.post_edit, FORM)
+        if first := self.book.get(key := _key(evidence, edited)):
+            text.shown = first.shown if new.shown is None else text.shown
             self.book.withdraw(key)
             self._count_ngrams(edited, -1.0)
-            if work:
-                self._count(work, evidence.example, text, old, edited, -1.0)
-                work.sums = read(self.records, work.keys)
+            if work.seen:
+                self._count(work, example, first, old, -1.0)
+                work.found = work.found._replace(sums=read(self.records, work.found.keys))
         if new.text:
-            shown = text.shown if text and new.shown is None else new.shown
-            text = msgspec.structs.replace(_text(evidence, new), shown=shown)
-            edited = words_of(new.edits.post_edit, FORM)
-            if work:
-                self._count(work, evidence.example, text, new, edited, 1.0)
-            self._remember(evidence, new, text, edited)
+            if work.seen:
+                self._count(work, example, text, new, 1.0)
+            self._remember(evidence, new, text, words_of(new.edits.post_edit, FORM))
 
     def forget(self, editor: int) -> None:
         self.book.forget(editor)
@@ -152,35 +113,37 @@ class Suggestions(Head):
         self.ngrams = limited(self.ngrams, int(NGRAMS * max_bytes))
 
     def _choose(
-        self, work: Work, example: Example, margin: float
+        self, work: Work, example: Example, all_listed: bool
     ) -> tuple[list[Suggestion], list[Suggestion]]:
-        """The suggestions down to a margin, and those of them that pass the bar."""
-        listed, work.confident = [], []
-        if len(shortlist := record.shortlist(work.seen[0], work.sums, LISTED, margin)):
-            for own, fix in chosen(shortlist, work.rows, work.new, example, self.book):
+        """The suggestions, and those of them that pass the bar."""
+        found, listed, work.confident = work.found, [], []
+        if work.seen:
+            likely = shortlist(
+                found.rows, found.signals, found.sums, work.seen[0], self.bar.height, all_listed
+            )
+            for passes, fix in (
+                chosen(likely, found.rows, found.new, example, self.book) if len(likely) else ()
+            ):
                 listed.append(fix)
-                work.confident += [fix] * (own >= self.bar)
+                work.confident += [fix] * passes
         return listed, work.confident
 
-    def _move_bar(self, work: Work, example: Example, lesson: Lesson) -> None:
-        fixes = self._choose(work, example, self.bar)[1] if work.confident is None else work.confident
-        change = -EASING * max(0.0, self.bar - FIRST_BAR)
-        if fixes:
-            with suppress(InvalidInput):  # the fixes took the text over the limit
-                suggested = tokenize(applied(example.segment.mt, fixes), example.tokenized)
-                saved = lesson.edits.count - compare(suggested, lesson.edits.post_edit).count
-                change += STEP * (ODDS * (saved < 0) - (saved > 0))
-        self.bar = min(BARS[1], max(BARS[0], self.bar + change))
+    def _saved(self, work: Work, example: Example, lesson: Lesson) -> int:
+        fixes = self._choose(work, example, False)[1] if work.confident is None else work.confident
+        if not fixes:
+            return 0
+        suggested = tokenize(applied(example.segment.mt, fixes), example.tokenized)
+        return lesson.edits.count - compare(suggested, lesson.edits.post_edit).count
 
-    def _count(
-        self, work: Work, example: Example, text: Text, lesson: Lesson, edited: Array, weight: float
-    ) -> tuple[Array, Array]:
-        """Counts what each candidate would have done. Returns that, and whether the editor was shown it."""
-        targets = judge(work.rows, work.new, example.mt, work.mt, lesson.edits.post_edit, edited)
-        shown = were_shown(work.rows, work.new, example.mt, text)
-        amounts = record.outcomes(work.sums, work.seen[0], targets, shown, weight)
-        self.records = add(self.records, record.KEEP, work.keys, amounts, len(work.keys))
-        return targets, shown
+    def _count(self, work: Work, example: Example, text: Text, lesson: Lesson, weight: float) -> Array:
+        """Counts what each candidate would have done, and returns that as the ranker's targets."""
+        assert work.seen
+        found, p = work.found, work.seen[0]
+        targets = judge(found.rows, found.new, example.mt, lesson.edits.post_edit)
+        shown = were_shown(found.rows, found.new, example.mt, text)
+        amounts = record.outcomes(found.sums, p, targets, shown, weight)
+        self.records = add(self.records, record.KEEP, found.keys, amounts, len(found.keys))
+        return targets if text.shown is None else np.where(shown[:, None], p, targets)
 
     def _remember(self, evidence: Evidence, lesson: Lesson, text: Text, edited: Array) -> None:
         tokens = evidence.example.source, evidence.example.mt, lesson.edits.post_edit
@@ -188,8 +151,8 @@ class Suggestions(Head):
         self._count_ngrams(edited, 1.0)
 
     def _count_ngrams(self, edited: Array, weight: float) -> None:
-        keys = signals.ngram_keys(edited)
-        self.ngrams = add(self.ngrams, COUNTS, keys, np.full((len(keys), 1), weight, np.float32), len(keys))
+        keys, amounts = signals.ngrams_of(edited, weight)
+        self.ngrams = add(self.ngrams, COUNTS, keys, amounts, len(keys))
 
 
 def _key(evidence: Evidence, edited: Array) -> int:
@@ -197,12 +160,7 @@ def _key(evidence: Evidence, edited: Array) -> int:
 
 
 def _text(evidence: Evidence, lesson: Lesson) -> Text:
-    example, aligned = evidence.example, evidence.aligned.astype(np.int16).tobytes()
-    texts = example.segment.source, example.segment.mt, lesson.text, lesson.shown
-    return Text(evidence.editor, *texts, example.tokenized, aligned)
-
-
-def _wrong_terms(example: Example, fix: Suggestion) -> int:
-    segment, mt = example.segment, applied(example.segment.mt, [fix])
-    texts = segment.source, example.source, mt, tokenize(mt, example.tokenized)
-    return len(check_terms(example.glossaries, *texts, segment.source_lang, segment.target_lang)[0])
+    example, segment = evidence.example, evidence.example.segment
+    shown = hashed(lesson.shown, example.tokenized) if lesson.shown and lesson.shown != segment.mt else None
+    aligned = evidence.aligned.astype(np.int16).tobytes()
+    return Text(evidence.editor, segment.source, segment.mt, lesson.text, shown, example.tokenized, aligned)

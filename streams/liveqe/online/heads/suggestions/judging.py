@@ -6,7 +6,7 @@ from liveqe.compiled import Array, inner, kernel
 from liveqe.labels.alignment import distance, encode, follow, workspace
 from liveqe.labels.shifts import window_of as window
 from liveqe.online.heads.suggestions.candidates import AT, END, SIZE, START
-from liveqe.online.heads.suggestions.pieces import BITS
+from liveqe.online.heads.suggestions.pieces import BITS, words_of
 from liveqe.text.scanner import FORM, WORD
 
 OUTPUTS = ("helps", "harms")
@@ -23,12 +23,13 @@ def _recount(lacking: Array, words: Array, change: int) -> int:
 
 
 @kernel
-def judge(rows: Array, new: Array, tokens: Array, mt: Array, post_edit: Array, edited: Array) -> Array:
+def judge(rows: Array, new: Array, tokens: Array, post_edit: Array) -> Array:
     """A row of `OUTPUTS` for each candidate.
 
     A full TER for each would be too slow. The edit distance takes a word that only moved for a wrong one,
     and bags of words see no order, so a fix harms if either says so.
     """
+    mt, edited = words_of(tokens, FORM), words_of(post_edit, FORM)
     words = np.empty(len(mt) + len(new), np.int64)
     for j in range(len(words)):
         words[j] = mt[j] if j < len(mt) else new[j - len(mt)]

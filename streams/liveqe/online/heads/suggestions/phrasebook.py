@@ -8,11 +8,17 @@ import msgspec
 import numpy as np
 
 from liveqe.compiled import Array
-from liveqe.labels.alignment import align
 from liveqe.online.heads.suggestions.candidates import AT, COLUMNS, END, SIZE, START
 from liveqe.online.heads.suggestions.judging import judge
-from liveqe.online.heads.suggestions.phrases import FIX_KEEP, INDEX_KEEP, filings, vote
-from liveqe.online.heads.suggestions.pieces import pieces, words_of
+from liveqe.online.heads.suggestions.phrases import (
+    FIX_KEEP,
+    INDEX_KEEP,
+    SIGHTING_KEEP,
+    filings,
+    sightings,
+    vote,
+)
+from liveqe.online.heads.suggestions.pieces import BITS, differences, words_of
 from liveqe.online.memory.table import add, limited, new_table, read
 from liveqe.text.scanner import FORM, WORD
 from liveqe.text.tokens import tokenize
@@ -29,7 +35,7 @@ class Text(msgspec.Struct, array_like=True):
     source: str
     mt: str
     post_edit: str
-    shown: str | None
+    shown: bytes | None  # see `hashed`
     tokenized: bool
     aligned: bytes | None
 
@@ -45,22 +51,29 @@ class Text(msgspec.Struct, array_like=True):
 _encode, _decode = msgspec.msgpack.Encoder().encode, msgspec.msgpack.Decoder(Text).decode
 
 
+def hashed(shown: str, tokenized: bool) -> bytes:
+    """What is kept of a text that an editor was shown. Its words may be another editor's, and be erased."""
+    return (tokenize(shown, tokenized)[:, [WORD, FORM]] & BITS).astype(np.int32).tobytes()
+
+
 def were_shown(rows: Array, new: Array, mt: Array, text: Text) -> Array:
     """For each candidate, whether the text that the editor started from already had it."""
     if text.shown is None:
         return np.zeros(len(rows), bool)
-    shown = tokenize(text.shown, text.tokenized)
-    return judge(rows, new, mt, words_of(mt, FORM), shown, words_of(shown, FORM))[:, 0] > 0
+    hashes = np.frombuffer(text.shown, np.int32).reshape(-1, 2)
+    shown = np.zeros((len(hashes), mt.shape[1]), np.int64)
+    shown[:, [WORD, FORM]] = hashes
+    return judge(rows, new, mt, shown)[:, 0] > 0
 
 
-def own_pieces(text: Text, mt: Array, forms: Array, edited: Array) -> Array:
+def own_pieces(text: Text, mt: Array, post_edit: Array) -> Array:
     """The editor's fixes, without those that they were shown and left in place."""
-    found = pieces(forms, edited, align(forms, edited)[1], False)
+    found = differences(mt, post_edit)
     if text.shown is None:
         return found
     rows = np.zeros((len(found), COLUMNS), np.int64)
     rows[:, [START, END, AT]], rows[:, SIZE] = found[:, :3], found[:, 3] - found[:, 2]
-    return found[~were_shown(rows, edited, mt, text)]
+    return found[~were_shown(rows, words_of(post_edit, FORM), mt, text)]
 
 
 class Phrasebook(msgspec.Struct):
@@ -77,12 +90,20 @@ class Phrasebook(msgspec.Struct):
         decoded = ((key, _decode(stored)) for key, stored in self.texts.items())
         return ((key, text) for key, text in decoded if text.aligned is not None)
 
+    def sight(self, keys: Array) -> None:
+        """Counts the phrases of an MT that an editor has had before them."""
+        self.index = add(self.index, SIGHTING_KEEP, keys, sightings(len(keys)), 0)
+
     def learn(self, key: int, text: Text, source: Array, mt: Array, edited: Array, aligned: Array) -> None:
         """The arrays are the text's `tokens`."""
         self._keep(key, text)
-        self._file(key, text, source, mt, edited, aligned, 1.0)
+        if text.post_edit != text.mt:
+            keys, votes = self._file(key, text, source, mt, edited, aligned, 1.0)
+            vote(entries := read(self.index, keys), votes)
+            self.index = add(self.index, INDEX_KEEP, keys, entries, len(keys))
 
     def withdraw(self, key: int) -> None:
+        """Its votes stay in the index, but a fix with no support is never offered."""
         if (text := self.get(key)) and text.aligned is not None:
             self._file(key, text, *text.tokens(), -1.0)
             self._keep(key, msgspec.structs.replace(text, aligned=None))
@@ -91,7 +112,7 @@ class Phrasebook(msgspec.Struct):
         """Files the others' fixes anew, so that a fix which they made too is taken from their text."""
         if theirs := [key for key, stored in self.texts.items() if _decode(stored).editor == editor]:
             self._drop(theirs)
-            self.index, self.fixes = new_table(len(INDEX_KEEP)), new_table(len(FIX_KEEP))
+            self.fixes = new_table(len(FIX_KEEP))
             self.limit(self.max_bytes)
             for key, text in self.teachers():
                 self._file(key, text, *text.tokens(), 1.0)
@@ -104,16 +125,12 @@ class Phrasebook(msgspec.Struct):
 
     def _file(
         self, key: int, text: Text, source: Array, mt: Array, edited: Array, aligned: Array, weight: float
-    ) -> None:
-        if text.post_edit != text.mt:
-            found = own_pieces(text, mt, words_of(mt, FORM), words_of(edited, FORM))
-            keys, fixes, index_keys, votes = filings(
-                found, source, mt, words_of(mt, WORD), aligned, edited, key, weight
-            )
-            self.fixes = add(self.fixes, FIX_KEEP, keys, fixes, len(keys))
-            if weight > 0:  # a vote that stays does no harm, as a fix with no support is never offered
-                vote(entries := read(self.index, index_keys), votes)
-                self.index = add(self.index, INDEX_KEEP, index_keys, entries, len(index_keys))
+    ) -> tuple[Array, Array]:
+        """Counts a text's fixes in or out. Returns their keys and their votes in the index."""
+        found = own_pieces(text, mt, edited)
+        keys, fixes, index_keys, votes = filings(found, source, mt, edited, aligned, key, weight)
+        self.fixes = add(self.fixes, FIX_KEEP, keys, fixes, len(keys))
+        return index_keys, votes
 
     def _keep(self, key: int, text: Text) -> None:
         if key in self.texts:

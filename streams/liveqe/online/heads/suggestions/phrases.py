@@ -15,17 +15,21 @@ from liveqe.online.heads.suggestions.candidates import (
     offer,
     wrongness,
 )
-from liveqe.online.heads.suggestions.pieces import BITS, phrase, word_at
+from liveqe.online.heads.suggestions.pieces import BITS, phrase, word_at, words_of
 from liveqe.online.signals import at
 from liveqe.text.scanner import END, FORM, START, WORD, mix
 
-# An entry of the index counts a phrase's edits, and has its two most frequent replacements with their votes.
-EDITS, NEW, VOTES, PER_CHOICE, CHOICES = 0, 1, 2, 2, 2
-INDEX_KEEP = np.zeros(1 + CHOICES * PER_CHOICE, np.float32)
+# An entry of the index counts a phrase's edits and its sightings since the first one. Then come its two most
+# frequent replacements, each with its votes.
+EDITS, SEEN, NEW, VOTES = range(4)
+PER_CHOICE, CHOICES = 2, 2
+FADING = 0.995  # with each sighting
+SIGHTING_KEEP = np.array([FADING, FADING, *[1, FADING] * CHOICES], np.float32)
+INDEX_KEEP = np.zeros_like(SIGHTING_KEEP)
 FIX_KEEP = np.array([1] + [0] * (FIX_WORDS + MAX_NEW - 1), np.float32)
-FADING = 0.98  # of an entry with each edit, so that a new replacement can displace an old one
-MIN_WRONG = 0.08  # the P(BAD) below which a phrase is not looked up
-MIN_CHANCE = 0.06  # that, times a replacement's share of the votes, below which it is not weighed
+MIN_WRONG = 0.04  # the P(BAD) below which only a single word is looked up
+# A replacement is weighed if its share of the votes, times P(BAD), or its rate is this much.
+MIN_CHANCE, MIN_RATE = 0.07, 0.5
 
 
 @inner
@@ -53,7 +57,8 @@ def places(source: Array, folded: Array, aligned: Array, p: Array) -> tuple[Arra
     keys, spans = np.empty(size, np.int64), np.empty((size, 3), np.int64)
     for start in range(len(folded) + 1):
         for end in range(start, min(len(folded), start + MAX_OLD) + 1):
-            for way in range(_ways(start, end) if wrongness(p, start, end) >= MIN_WRONG else 0):
+            wanted = end - start == 1 or wrongness(p, start, end) >= MIN_WRONG
+            for way in range(_ways(start, end) * wanted):
                 keys[count] = _index_key(way, source, folded, aligned, start, end)
                 spans[count, 0], spans[count, 1], spans[count, 2] = start, end, way
                 count += 1
@@ -62,22 +67,37 @@ def places(source: Array, folded: Array, aligned: Array, p: Array) -> tuple[Arra
 
 @kernel
 def offer_phrases(
-    rows: Array, origins: Array, newest: Array, entries: Array, spans: Array, folded: Array, p: Array
-) -> None:
+    rows: Array, origins: Array, newest: Array, keys: Array, entries: Array, spans: Array, folded: Array,
+    p: Array,
+) -> Array:  # fmt: skip
+    """Returns the keys that the index has."""
+    known = 0
     for n in range(len(entries)):
-        start, end = spans[n, 0], spans[n, 1]
-        for k in range(0, CHOICES * PER_CHOICE if entries[n, EDITS] else 0, PER_CHOICE):
-            share = entries[n, VOTES + k] / (entries[n, EDITS] + 1)
-            if share * wrongness(p, start, end) >= MIN_CHANCE:
-                key = fix_key(folded, start, end, int(entries[n, NEW + k]))
-                origins[offer(rows, newest, start, end, key), spans[n, 2]] = 2 * share
+        if entries[n, EDITS] == 0:
+            continue
+        start, end, way = spans[n, 0], spans[n, 1], spans[n, 2]
+        keys[known], known, wrong = keys[n], known + 1, wrongness(p, start, end)
+        for k in range(0, CHOICES * PER_CHOICE, PER_CHOICE):
+            votes = entries[n, VOTES + k]
+            share, rate = votes / (entries[n, EDITS] + 1), votes / (entries[n, SEEN] + 1.5)
+            if share * wrong >= MIN_CHANCE or rate >= MIN_RATE:
+                row = offer(rows, newest, start, end, fix_key(folded, start, end, int(entries[n, NEW + k])))
+                origins[row, way], origins[row, WAYS + way] = 2 * share, 3 * rate
+    return keys[:known]
+
+
+@kernel
+def sightings(count: int) -> Array:
+    amounts = np.zeros((count, len(INDEX_KEEP)), np.float32)
+    for n in range(count):
+        amounts[n, EDITS], amounts[n, SEEN] = 1e-6, 1  # a table skips an amount that counts nothing
+    return amounts
 
 
 @kernel
 def filings(
-    pieces: Array, source: Array, mt: Array, folded: Array, aligned: Array, edited: Array, text: int,
-    weight: float,
-) -> tuple[Array, Array, Array, Array]:  # fmt: skip
+    pieces: Array, source: Array, mt: Array, edited: Array, aligned: Array, text: int, weight: float
+) -> tuple[Array, Array, Array, Array]:
     """The keys and the rows of a post-edit's short fixes, then their keys and their votes in the index.
 
     A capital that merely opens both the MT and the post-edit is no part of the fix. A closing quotation
@@ -85,7 +105,7 @@ def filings(
     """
     keys, fixes = np.empty(len(pieces), np.int64), np.zeros((len(pieces), len(FIX_KEEP)), np.float32)
     index_keys, votes = np.empty(WAYS * len(pieces), np.int64), np.empty(WAYS * len(pieces), np.int64)
-    words, count, filed = np.empty(MAX_NEW, np.int64), 0, 0
+    folded, words, count, filed = words_of(mt, WORD), np.empty(MAX_NEW, np.int64), 0, 0
     for n in range(len(pieces)):
         start, end, first, size = pieces[n, 0], pieces[n, 1], pieces[n, 2], pieces[n, 3] - pieces[n, 2]
         if end - start > MAX_OLD or size > MAX_NEW:
@@ -113,9 +133,9 @@ def vote(entries: Array, votes: Array) -> None:
     """Counts a replacement into each entry, in the manner of Misra and Gries."""
     for n in range(len(entries)):
         entry, chosen, weakest = entries[n], -1, 0
-        entry[EDITS] = FADING * entry[EDITS] + 1
+        entry[EDITS] += 1
+        entry[SEEN] = max(entry[SEEN], entry[EDITS])
         for k in range(0, CHOICES * PER_CHOICE, PER_CHOICE):
-            entry[VOTES + k] *= FADING
             chosen = k if entry[NEW + k] == votes[n] and entry[VOTES + k] else chosen
             weakest = k if entry[VOTES + k] < entry[VOTES + weakest] else weakest
         if chosen >= 0:

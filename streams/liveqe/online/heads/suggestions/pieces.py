@@ -6,8 +6,9 @@ A word is the hash of its form, cut to the bits that a table's floats can hold.
 import numpy as np
 
 from liveqe.compiled import Array, inner, kernel
+from liveqe.labels.alignment import align
 from liveqe.online.signals import EDGE
-from liveqe.text.scanner import mix
+from liveqe.text.scanner import FORM, mix
 
 BITS = 2**24 - 1
 NEAR = 32  # how far from its place a word is looked for, so that a long segment takes linear time
@@ -72,3 +73,10 @@ def pieces(mt: Array, edited: Array, partner: Array, whole: bool) -> Array:
     if whole and stretches > 1:
         count = _piece(rows, count, rows[0, 0], rows[previous, 1], rows[0, 2], rows[previous, 3])
     return rows[:count]
+
+
+@kernel
+def differences(mt: Array, post_edit: Array) -> Array:
+    """The pieces of two token arrays."""
+    old, new = words_of(mt, FORM), words_of(post_edit, FORM)
+    return pieces(old, new, align(old, new)[1], np.bool_(False))

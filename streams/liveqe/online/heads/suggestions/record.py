@@ -17,8 +17,6 @@ TRIED, HELPED, HARMED, REFUSED = range(4)  # REFUSED counts a run, and only a fi
 KEEP = np.array([0.99, 0.99, 0.99, 1], np.float32)
 WORTH_FILING = 0.12  # the chance of helping below which a fix that failed opens no new context
 OFFERED = 0.4  # the chance from which a fix that was not made counts as refused
-PATIENCE = 2  # refusals in a row that a fix survives
-AFTER_PATIENCE = 0.3  # what each further one leaves of its chance
 
 
 @inner
@@ -71,17 +69,3 @@ def outcomes(sums: Array, p: Array, targets: Array, shown: Array, weight: float)
             amounts[first, REFUSED] = max(0, max(0, run) + weight) - run
             amounts[first, TRIED] += 1e-6  # a table skips an amount that counts nothing
     return amounts
-
-
-@kernel
-def shortlist(p: Array, sums: Array, least: float, margin: float) -> Array:
-    """A row for each candidate whose chance of helping is at `least` this, after its fix's run of refusals:
-    by how much that chance exceeds the chance of harming, the chance itself, and the candidate's number.
-    """
-    rows, count = np.empty((len(p), 3)), 0
-    for n in range(len(p)):
-        helps = p[n, 0] * AFTER_PATIENCE ** max(0.0, sums[n * CONTEXTS, REFUSED] - PATIENCE)
-        if helps >= least and helps - p[n, 1] >= margin:
-            rows[count, 0], rows[count, 1], rows[count, 2] = helps - p[n, 1], helps, n
-            count += 1
-    return rows[:count]

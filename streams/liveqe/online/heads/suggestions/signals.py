@@ -26,6 +26,7 @@ SIGNALS = (
     *ORIGIN,
     *each("fix", "insertion deletion old_size new_size growth support first last source_gap"),
     *each("p", "bad least_bad lost most_lost gap_left gap_right pair_left pair_right left right"),
+    *each("around", "lost gaps"),
     *each("new", "beside elsewhere in_source in_old lacking"),
     *each("old", "in_source repeated surplus punctuation"),
     *each("unbalances", "brackets quotes"),
@@ -53,12 +54,14 @@ def _fixed(mt: Array, start: int, end: int, new: Array, j: int) -> int:
 
 
 @kernel
-def ngram_keys(words: Array) -> Array:
-    keys = np.empty(2 * len(words) + 2, np.int64)
+def ngrams_of(words: Array, weight: float) -> tuple[Array, Array]:
+    """The keys of a post-edit's pairs and triples of words, and what to add to each."""
+    keys, amounts = np.empty(2 * len(words) + 2, np.int64), np.empty((2 * len(words) + 2, 1), np.float32)
     for j in range(len(words) + 1):
         keys[2 * j] = pair = mix(word_at(words, j - 1), word_at(words, j))
         keys[2 * j + 1] = mix(pair, word_at(words, j + 1))
-    return keys
+        amounts[2 * j, 0] = amounts[2 * j + 1, 0] = weight
+    return keys, amounts
 
 
 @inner
@@ -96,7 +99,10 @@ def _chances(row: Array, k: int, p: Array, start: int, end: int) -> int:
     k = put(row, k + 4, (_logit(p[start, BAD_GAP]) + 1, _logit(p[end, BAD_GAP]) + 1))
     k = put(row, k, (_logit(p[start, LOST_PAIR]), _logit(p[end, LOST_PAIR])))
     left, right = p[start - 1, BAD_WORD] * (start > 0), p[end, BAD_WORD] * (end < len(p) - 1)
-    return put(row, k, (_logit(left), _logit(right)))
+    low, high, lost, gaps = max(0, start - BESIDE), min(len(p), end + BESIDE), 0.0, 0.0
+    for j in range(low, high):
+        lost, gaps = lost + p[j, LOST_WORD] / (high - low), gaps + p[j, BAD_GAP] / (high - low)
+    return put(row, k, (_logit(left), _logit(right), _logit(lost), _logit(gaps) + 1))
 
 
 @inner
@@ -168,11 +174,8 @@ def describe(
         for k in range(ORIGINS):
             row[k] = origins[n, k]
         skipped = aligned[end] - (aligned[start - 1] if start else -1) - 1 - size
-        k = put(
-            row,
-            ORIGINS,
-            (1.0 * (old == 0), 1.0 * (size == 0), 5.0 * squash(old) - 0.8, 5.0 * squash(size) - 0.8),
-        )
+        k = put(row, ORIGINS, (1.0 * (old == 0), 1.0 * (size == 0)))
+        k = put(row, k, (5.0 * squash(old) - 0.8, 5.0 * squash(size) - 0.8))
         k = put(row, k, (5.0 * squash(abs(size - old)) * np.sign(size - old), 2.0 * squash(rows[n, SUPPORT])))
         k = put(row, k, (1.0 * (start == 0), 1.0 * (end >= len(mt) - 1), max(-2.0, min(2.0, skipped / 2))))
         k = _repeats(row, _chances(row, k, p, start, end), source, tokens, mt, start, end, words)
@@ -183,10 +186,7 @@ def describe(
             row[k + 2 + c] = 3 * squash(joins[2 * PER_PHRASE * n + c, 0]) - 0.5
         _record(row, k + 2 + 2 * PER_PHRASE, sums[n * CONTEXTS :])
     whole, growth = np.empty(WHOLE_WIDTH, np.float32), 3 * np.log((len(mt) + 2) / (len(source) + 2))
-    k = put(
-        whole,
-        0,
-        (_logit(no_edit) + 0.5, _logit(wrongness(p, 0, len(mt))), min(2.0, np.log(len(mt) + 1.0) - 2.8)),
-    )
-    put(whole, k, (max(-2.0, min(2.0, growth)), 2 / np.sqrt(1.0 + learned)))
+    k = put(whole, 0, (_logit(no_edit) + 0.5, _logit(wrongness(p, 0, len(mt)))))
+    k = put(whole, k, (min(2.0, np.log(len(mt) + 1.0) - 2.8), max(-2.0, min(2.0, growth))))
+    whole[k] = 2 / np.sqrt(1.0 + learned)
     return signals, whole

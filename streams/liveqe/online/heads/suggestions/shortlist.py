@@ -1,0 +1,38 @@
+"""From the ranker's outputs to the chances that are published. Two rules hold whatever it has learned."""
+
+import numpy as np
+
+from liveqe.compiled import Array, kernel
+from liveqe.online.heads.suggestions.candidates import END, ORIGIN, SIZE, START
+from liveqe.online.heads.suggestions.record import CONTEXTS, HELPED, REFUSED
+
+LISTED = 0.25  # the least chance of helping that is published
+CAUTION = 1.3  # how much the chance of harming counts against that of helping
+PATIENCE, PER_SUCCESS = 2, 0.5  # the refusals in a row that a fix survives, and for the root of its successes
+AFTER_PATIENCE = 0.3  # what each further one leaves of its chance
+RATE = ORIGIN.index("rate.phrase")
+
+
+@kernel
+def shortlist(rows: Array, signals: Array, sums: Array, p: Array, bar: float, all_listed: bool) -> Array:
+    """A row for each candidate that passes the bar, or for `all_listed`: whether it passes, about how many
+    edits it should save, its chance of helping, and its number.
+
+    A fix that editors make nearly every time is likely, and one that they keep refusing is not.
+    """
+    listed, count = np.empty((len(p), 4)), 0
+    for n in range(len(p)):
+        own, helps = sums[n * CONTEXTS], max(1.0 * p[n, 0], 2 * signals[n, RATE] / 3 - 1)
+        harms = min(1.0 * p[n, 1], 1 - helps) * (1 - helps) / max(1e-6, 1 - p[n, 0])
+        patience = PATIENCE + PER_SUCCESS * np.sqrt(max(0.0, own[HELPED]))
+        if own[REFUSED] > patience:
+            left = helps * AFTER_PATIENCE ** (own[REFUSED] - patience)
+            helps, harms = left, harms + helps - left
+        margin, size = helps - CAUTION * harms, max(rows[n, SIZE], rows[n, END] - rows[n, START])
+        if helps >= LISTED and (all_listed or margin >= bar):
+            listed[count, 0], listed[count, 1] = (
+                margin >= bar,
+                margin * np.sqrt(size) if margin > 0 else margin,
+            )
+            listed[count, 2], listed[count, 3], count = helps, n, count + 1
+    return listed[:count]
