@@ -8,7 +8,7 @@ from liveqe.events import Prediction, Suggestion
 from liveqe.online.evidence import rounded
 from liveqe.online.example import Example
 from liveqe.online.heads.suggestions.candidates import AT, END, FIRST, SIZE, START, SUPPORT, TEXT
-from liveqe.online.heads.suggestions.phrasebook import Phrasebook
+from liveqe.online.heads.suggestions.phrasebook import Phrasebook, Text
 from liveqe.online.heads.suggestions.pieces import BITS
 from liveqe.online.heads.suggestions.safety import is_safe
 from liveqe.online.heads.suggestions.wording import Phrase, fitted
@@ -23,38 +23,58 @@ by_start = attrgetter("start", "end")
 def chosen(
     shortlist: Array, rows: Array, new: Array, example: Example, book: Phrasebook
 ) -> Iterator[tuple[bool, Suggestion]]:
-    """The best first, each with whether it passes the bar.
+    """The best first, each with whether it passes the bar. Gap j is place 2j, and word j is place 2j + 1.
 
-    Two phrases side by side may both be replaced, unless that doubles a word. Nothing may touch an insertion
-    or a deletion, whose spacing depends on its sides.
+    Two phrases side by side may both be replaced, unless that doubles a word. A fix that changes a gap
+    takes its spacing from the words on its sides, so those must stay.
     """
-    segment, taken, tokens = example.segment, set[int](), dict[int, Array]()
+    segment, changed, staying = example.segment, set[int](), set[int]()
+    post_edits = dict[int, tuple[Text, Array] | None]()
     sides = set[tuple[int, int]]()  # where a chosen fix starts or ends, and its word there
     room, characters = MAX_TOKENS - len(example.mt), MAX_CHARACTERS - len(segment.mt)  # that may be added
     for passes, _, p, n in sorted(shortlist.tolist(), reverse=True):
         row = rows[int(n)].tolist()
-        start, end, first, size = row[START], row[END], row[FIRST], row[SIZE]
-        words = new[row[AT] : row[AT] + size].tolist()
+        start, end, words = row[START], row[END], new[row[AT] : row[AT] + row[SIZE]].tolist()
         ends = ((start, words[0]), (end, words[-1])) if words else ()
-        free = taken.isdisjoint(range(2 * start, 2 * end + 1)) and sides.isdisjoint(ends)
-        if not (free and (text := book.get(row[TEXT]))):
+        if not (changed.isdisjoint(range(2 * start, 2 * end + 1)) and sides.isdisjoint(ends)):
             continue
-        if row[TEXT] not in tokens:
-            tokens[row[TEXT]] = tokenize(text.post_edit, text.tokenized)
         old = Phrase(segment.mt, example.mt, start, end)
-        fix = Phrase(text.post_edit, tokens[row[TEXT]], first, first + size)
+        if row[TEXT] not in post_edits:
+            text = book.get(row[TEXT])
+            post_edits[row[TEXT]] = (text, tokenize(text.post_edit, text.tokenized)) if text else None
+        if not (edit := _worded(old, words, row[FIRST], post_edits[row[TEXT]], example)):
+            continue
+        if words and start < end and edit[:2] == (old.offset(start), old.after(end - 1)):
+            changes, needs = range(2 * start + 1, 2 * end), set[int]()
+        else:
+            changes, needs = (
+                range(2 * start, 2 * end + 1 + (edit[1] > old.offset(end))),
+                {2 * start - 1, 2 * end + 1},
+            )
+        more, longer = max(0, len(words) - end + start), max(0, len(edit[2]) - edit[1] + edit[0])
         if (
-            _spells(fix, words)
-            and (edit := fitted(old, fix, example.tokenized))
-            and is_safe(old.text, fix.text, segment.source, segment.mt, text.source)
+            staying.isdisjoint(changes)
+            and changed.isdisjoint(needs)
+            and more <= room
+            and longer <= characters
         ):
-            inside = edit[:2] == (old.offset(start), old.after(end - 1)) and start < end and size > 0
-            reach = range(2 * start + 1, 2 * end) if inside else range(2 * start - 1, 2 * end + 2)
-            if taken.isdisjoint(reach) and size <= room and len(edit[2]) <= characters:
-                sides.update(ends)
-                room, characters = room - size, characters - len(edit[2])
-                taken.update(reach)
-                yield bool(passes), Suggestion(*edit, rounded(p), row[SUPPORT])
+            changed.update(changes)
+            staying.update(needs)
+            sides.update(ends)
+            room, characters = room - more, characters - longer
+            yield bool(passes), Suggestion(*edit, rounded(p), row[SUPPORT])
+
+
+def _worded(
+    old: Phrase, words: list[int], first: int, post_edit: tuple[Text, Array] | None, example: Example
+) -> tuple[int, int, str] | None:
+    if post_edit is None:
+        return None
+    text, tokens = post_edit
+    fix, segment = Phrase(text.post_edit, tokens, first, first + len(words)), example.segment
+    if _spells(fix, words) and is_safe(old.text, fix.text, segment.source, segment.mt, text.source):
+        return fitted(old, fix, example.tokenized)
+    return None
 
 
 def _spells(fix: Phrase, words: list[int]) -> bool:

@@ -4,7 +4,7 @@ import numpy as np
 
 from liveqe.compiled import Array, inner, kernel
 from liveqe.labels.alignment import distance, encode, follow, workspace
-from liveqe.labels.shifts import window_of as window
+from liveqe.labels.shifts import window_of
 from liveqe.online.heads.suggestions.candidates import AT, END, SIZE, START
 from liveqe.online.heads.suggestions.pieces import BITS, words_of
 from liveqe.text.scanner import FORM, WORD
@@ -47,7 +47,7 @@ def judge(rows: Array, new: Array, tokens: Array, post_edit: Array) -> Array:
     _recount(lacking, hyp, 1)
     for n in range(len(rows)):
         start, end, size = rows[n, START], rows[n, END], rows[n, SIZE]
-        fix, here = numbered[len(mt) + rows[n, AT] :][:size], window(anchor, len(mt), start, end)
+        fix, here = numbered[len(mt) + rows[n, AT] :][:size], window_of(anchor, len(mt), start, end)
         low, high, first, stop = here
         if here != around:
             around, before = here, distance(hyp[first:stop], places, low, high, carry, trace)

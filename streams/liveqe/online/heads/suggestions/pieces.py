@@ -79,4 +79,4 @@ def pieces(mt: Array, edited: Array, partner: Array, whole: bool) -> Array:
 def differences(mt: Array, post_edit: Array) -> Array:
     """The pieces of two token arrays."""
     old, new = words_of(mt, FORM), words_of(post_edit, FORM)
-    return pieces(old, new, align(old, new)[1], np.bool_(False))
+    return pieces(old, new, align(old, new)[1], False)

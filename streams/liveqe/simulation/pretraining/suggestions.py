@@ -1,6 +1,6 @@
 """Learns the starting weights of the suggestions' ranker from MLQE-PE's training sets.
 
-    python -m liveqe.simulation.ranker_pretraining MLQE_PE_FOLDER OUT
+    python -m liveqe.simulation.pretraining.suggestions MLQE_PE_FOLDER OUT
 
 Candidates are gathered by running the adaptive model over many streams, and the ranker is then trained on
 them in random order. What a fix's record holds depends on the ranker, so the two steps alternate.
@@ -25,7 +25,7 @@ from liveqe.online.heads.suggestions.judging import OUTPUTS, judge
 from liveqe.online.heads.suggestions.ranker import HIDDEN, RATE
 from liveqe.online.heads.suggestions.signals import SIGNALS, WHOLE
 from liveqe.online.learners.network import Network
-from liveqe.simulation.variation import Platform, Sentence
+from liveqe.simulation.pretraining.variation import Platform, Sentence
 from liveqe.text.tokens import tokenize
 
 Row = tuple[str, str, str, str, Context]
@@ -83,7 +83,7 @@ def _gather(ranker: Network, rows: Iterable[Row]) -> Iterator[tuple[Array, Array
 def pretrain(corpora: list[list[Sentence]], seed: int = 0) -> Network:
     rng, ranker = Random(seed), Network.blank(SIGNALS, WHOLE, HIDDEN, OUTPUTS, seed)
     for share, epochs in ROUNDS:
-        samples = []
+        samples = list[tuple[Array, Array, Array]]()
         for corpus in corpora:
             for rows in VARIED:
                 samples += _gather(ranker, Platform(rng.sample(corpus, ceil(share * rows)), 1, rng).rows())
