@@ -2,6 +2,7 @@
 
 import random
 import re
+import statistics
 import time
 import timeit
 from collections import Counter
@@ -15,13 +16,13 @@ from liveqe.text.tokens import MAX_CHARACTERS, tokenize
 LONG = "<a= {a,plural,a{ [a]( **a a@a. www.a %1$ 1, 1; 1万 &amp; __a 5km; <b>a</b> {0}"
 
 
-def corpora(part="test20"):
+def corpora():
     """Each has its rows: the source, the post-edit and the two languages."""
     for name in (*LOGS, "divemt_warmup"):
         yield name, [(r.source, r.post_edit, r.source_lang, r.target_lang) for r in rows_of(name)]
     for pair in PAIRS:
         prefix = data() / "mlqe-pe" / pair
-        texts = read_together(prefix / f"{part}.src", prefix / f"{part}.pe")
+        texts = read_together(prefix / "test20.src", prefix / "test20.pe")
         yield f"MLQE-PE {pair}", [(*each, *pair.split("-")) for each in texts]
 
 
@@ -50,16 +51,13 @@ def alarms():
         "`tags`, `placeholders`",
         "Changed: caught",
         "Lost: caught",
-        "µs a row",
+        "Median µs",
     )
     for name, rows in corpora():
         rng, prepared = random.Random(0), [arguments(*each) for each in rows]
         found = [check(*each) for each in prepared]
         clean = [each for each, reasons in zip(prepared, found, strict=True) if not reasons]
-        started = time.process_time()
-        for each in clean:
-            check(*each)
-        cost = (time.process_time() - started) / len(clean)
+        cost = statistics.median(timeit.timeit(partial(check, *each), number=1) for each in clean)
         counts = Counter(reason.kind for reasons in found for reason in reasons)
         tried, caught = Counter(), Counter()
         for source, _, post_edit, _, *pair in clean[:4_000]:
@@ -67,8 +65,8 @@ def alarms():
                 tried[kind] += 1
                 caught[kind] += bool(flags(source, text, *pair))
         shares = counts["numbers"] / len(rows), (counts["tags"] + counts["placeholders"]) / len(rows)
-        shares += tuple(caught[kind] / max(1, tried[kind]) for kind in ("changed", "lost"))
-        row(name, f"{len(rows):,}", *(f"{share:.1%}" for share in shares), f"{1e6 * cost:.1f}")
+        rates = (f"{caught[kind] / tried[kind]:.1%}" if tried[kind] else "" for kind in ("changed", "lost"))
+        row(name, f"{len(rows):,}", *(f"{share:.1%}" for share in shares), *rates, f"{1e6 * cost:.1f}")
 
 
 def growth():

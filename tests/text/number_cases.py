@@ -86,6 +86,12 @@ en:ja | A few of 1,000 files | １，０００件中の2、3件
 en:ko | See Article 3. | 제3조를 참조하십시오.
 en:cs | On 13th May 2016, in the 1960s | Dne 13. 5. 2016, v šedesátých letech
 en:de | Up to 15,000,000 in 3D | Dreidimensional bis zu 15.000.000
+en:ja | From June to August, at 7 tonight | 6～8月の今夜19時に
+en:zh | About 3.5 or 300 | 约三点五或三〇〇
+en:hu | On 5 March 2020 | Ekkor: 2020. 03. 05.
+en:de | From 5% to 10% | Von 5 bis 10 Prozent
+en:cs | A 5% rise | Nárůst o 5 procent
+en:de | Up to 5 Mbps | Bis zu 5 Mbit/s
 ja:en | 3月に1人で2万円を払った。 | He paid 20,000 yen alone in March.
 en:zh | In the 1990s | 在20世纪90年代
 en:zh | In December 2013, 2 of 5 | 二〇一三年十二月，五个中的两个
@@ -143,6 +149,12 @@ en:cs | It costs $5. | Stojí 5 Kč.
 en:fr | It costs £5. | Il coûte 5 euros.
 en:de | It costs USD 5. | Es kostet EUR 5.
 en:de | It costs 5 million euros. | Es kostet 5 Millionen Dollar.
+en:de | Save 5% now. | Sparen Sie jetzt 5.
+en:de | Save 5% now. | Sparen Sie jetzt 5 €.
+en:de | Give <5 mg. | Geben Sie >5 mg.
+en:de | Use 10 kW. | Nutzen Sie 10 W.
+en:de | Give 5 mmol. | 5 mol geben.
+en:de | Up to 5 Mbps | Bis zu 5 Gbps
 en:ar | Page 25 | صفحة ٢٦
 en:ja | It has 30,000 rooms. | 部屋は30万室あります。
 en:ja | It has 12 rooms. | 部屋は１３室あります。

@@ -46,6 +46,7 @@ FAULTS = {
     "named_placeholders": [
         ("Hello {name}", "Hallo {Name}"),
         ("Hello {0}", "Hallo {0} {0}"),
+        ("Hello {0}", "Hallo { 0 }"),
         ("Hello {{user}}", "Hallo {user}"),
         ("Hello %{user}", "Hallo {user}"),
         ("Hello %(user)s", "Hallo %(Nutzer)s"),

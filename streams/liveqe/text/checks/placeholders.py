@@ -33,6 +33,7 @@ _PLACEHOLDER = re.compile(
     )""",
     re.VERBOSE,
 )
+_FREE_SPACE = re.compile(r"(?<=\{\{|\{%|<%) +| +(?=\}\}|%\}|%>|,)|(?<=,) +")
 _BROKEN = re.compile(
     r"&(?: (?:amp|lt|gt|quot|apos|nbsp|# ?\d{1,7}) ?|(?:amp|lt|gt|quot|apos|nbsp|# ?\d{1,7}) );"
 )
@@ -100,7 +101,7 @@ class NamedPlaceholders(Check):
             for match in (other.read(_matches) if found else ())
             for sign in other.plain[match.end() : match.end() + 2].strip()[:1]
         }
-        return [Piece(*m.span(), "".join(m[0][m[0] in signed :].split())) for m in found]
+        return [Piece(*m.span(), _FREE_SPACE.sub("", m[0][m[0] in signed :])) for m in found]
 
 
 class Addresses(Check):

@@ -40,7 +40,8 @@ def tags_of(text: Text) -> list[Tag]:
     tags = []
     for match in matches:
         if match["name"]:
-            tags.append(_element(match, closed))
+            if not (match["name"].isdigit() and match["attributes"]):  # as in `x <5 and y> 3`
+                tags.append(_element(match, closed))
         elif not match["code"] or match["code"] in codes:
             name = match["code"] or match["opens_phrase"] or match["closes_phrase"]
             closes = match["closes_code"] or match["closes_phrase"]

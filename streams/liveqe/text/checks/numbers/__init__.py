@@ -3,6 +3,7 @@
 from collections import defaultdict, deque
 from collections.abc import Callable
 from decimal import Decimal
+from functools import cached_property, partial
 from itertools import islice
 
 from liveqe.compiled import Array
@@ -14,7 +15,7 @@ from liveqe.text.checks.numbers.context import amounts_in
 from liveqe.text.checks.numbers.conventions import conventions_of
 from liveqe.text.checks.numbers.excuses import is_said_otherwise
 from liveqe.text.checks.numbers.glance import look_alike
-from liveqe.text.checks.numbers.units import clash
+from liveqe.text.checks.numbers.units import PERCENT, clash
 from liveqe.text.checks.placeholders import addresses_of, placeholders_of
 from liveqe.text.checks.tags import tags_of
 
@@ -43,6 +44,10 @@ class Side:
         self.plain = normalised(blanked(plain, markup) if markup else plain)
         self.amounts = self.left = amounts_in(self.plain, self.conventions)
 
+    @cached_property
+    def speaks_of_percent(self) -> bool:
+        return self.conventions.percent.search(self.plain) is not None
+
 
 class Numbers(Check):
     id = flag = "numbers"
@@ -51,16 +56,17 @@ class Numbers(Check):
 
     def find(self, pair: Pair) -> Reason | None:
         source, mt = Side(pair.source, pair.mt), Side(pair.mt, pair.source)
-        _pair_off(source, mt, lambda a, b: (a.values[0], a.units, a.sign) == (b.values[0], b.units, b.sign))
-        _pair_off(source, mt, lambda a, b: a.values[0] == b.values[0] and _agree(a, b))
-        _pair_off(source, mt, _agree)
+        agree = partial(_agree, source, mt)
+        _pair_off(source, mt, lambda a, b: (a.values[0], a.units) == (b.values[0], b.units) and agree(a, b))
+        _pair_off(source, mt, lambda a, b: a.values[0] == b.values[0] and agree(a, b))
+        _pair_off(source, mt, agree)
         clashing = _pair_off(source, mt, lambda a, b: True)
         if clashing:
             return self._changed(pair, *clashing[0])
         if source.left and mt.left:  # a date or a time may be written in pieces
             for side in source, mt:
                 side.left = [part for amount in side.left for part in amount.parts or [amount]]
-            _pair_off(source, mt, _agree)
+            _pair_off(source, mt, agree)
 
         lost, added = _unexcused(source, mt), _unexcused(mt, source)
         if lost and added:
@@ -89,8 +95,12 @@ class Numbers(Check):
         return self.at(pair.mt, got.start, got.end, message, original)
 
 
-def _agree(a: Amount, b: Amount) -> bool:
-    return {a.sign, b.sign} != {"minus", ""} and not clash(a.units, b.units)
+def _agree(source: Side, mt: Side, a: Amount, b: Amount) -> bool:
+    if a.units != b.units and a.values[0] == b.values[0] and {a.units, b.units} == {(PERCENT,), ()}:
+        return (mt if a.units else source).speaks_of_percent
+    return (
+        {a.sign, b.sign} != {"minus", ""} and {a.bound, b.bound} != {"<", ">"} and not clash(a.units, b.units)
+    )
 
 
 def _pair_off(source: Side, mt: Side, fit: Callable[[Amount, Amount], bool]) -> list[tuple[Amount, Amount]]:

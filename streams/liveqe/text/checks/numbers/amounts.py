@@ -16,7 +16,8 @@ _FRACTIONS = "¼-¾⅐-⅞"
 _FIRST = re.compile(f"[0-9.{_FRACTIONS}元]")
 _NUMBER = re.compile(
     rf"""(?:
-      (?P<date> (?:\d{{4}}([-/.])\d\d?\2\d\d? | \d\d?([-/]|\.\ ?)\d\d?\3(?:\d{{4}}|\d\d))(?![.,]?\d) )
+      (?P<date> (?:\d{{4}}([-/]|\.\ ?)\d\d?\2\d\d?
+        | \d\d?([-/]|\.\ ?)\d\d?\3(?:\d{{4}}|\d\d))(?![.,]?\d) )
     | (?P<hour>[01]?\d|2[0-4])
       (?: (?::|\ :\ |\ ?h\ ?)(?P<minute>[0-5]\d)(?![\d:])
         | \ {{0,5}}[時时点點시](?![間间간])\ {{0,5}}
@@ -48,6 +49,7 @@ class Amount:
     parts: list[Amount] = field(default_factory=list)
     units: tuple[Unit, ...] = ()
     sign: str = ""  # `minus`, or `dash` where a dash or a word may be one
+    bound: str = ""  # `<` or `>`
     month: bool = False
     decade: bool = False  # or a century
     minor: bool = False  # it may be left out or added, but not changed

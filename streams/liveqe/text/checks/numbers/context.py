@@ -10,6 +10,7 @@ from liveqe.text.checks.numbers.words import UNSPACED
 
 _MINUS = re.compile(rf"(?:^|(?<=[\s(\[=:~<>≤≥/¦{UNSPACED}、。]))(?<![\d%] )(?<!\d[年月日時时分])[-▲][$€£¥]?$")
 _ERAS = {"令和": 2018, "平成": 1988, "昭和": 1925, "大正": 1911, "明治": 1867, "民國": 1911, "民国": 1911}
+_BOUNDS = dict(zip("<≤≦>≥≧", "<<<>>>", strict=True))
 _BUDDHIST_ERA = 543
 _LETTER_SCALES = {"k": 10**3, "m": 10**6, "b": 10**9}
 _SUFFIX = re.compile(
@@ -29,6 +30,8 @@ def amounts_in(text: str, conventions: Conventions) -> list[Amount]:
         if isinstance(value, Decimal) and not _read_half_of_day(amount, value, text, conventions):
             if kind == "time":
                 amount.values += [Decimal(24)] * (value == 0)
+                if value >= 13 and not text[amount.end - 1].isascii():  # 19時 may be `at seven`
+                    amount.values, amount.units = [value, value - 12], (PM,)
             else:
                 before = text[max(0, start - 16) : start]
                 _read_scale(amount, value, text, conventions)
@@ -85,6 +88,7 @@ def _read_unit(amount: Amount, before: str, text: str, conventions: Conventions)
 
 
 def _read_sign(amount: Amount, start: int, before: str, text: str, conventions: Conventions) -> None:
+    amount.bound = _BOUNDS.get(before.rstrip(" =")[-1:], "")
     if "-" in before[-4:] or before.endswith("▲"):
         minus = _MINUS.search(text, max(0, start - 2), start)
         amount.sign = "minus" if minus else "dash"
@@ -130,6 +134,7 @@ def _continues(last: Amount, amount: Amount, text: str) -> bool:
         last.end, last.units, last.scale = amount.end, amount.units, amount.scale
         return True
     if _RANGE.fullmatch(gap):
+        last.month |= amount.month
         if last.scale == 1 < amount.scale:
             last.values.append(first * amount.scale)
         elif 1000 < first < 2100 and second < 100:  # 1914-18

@@ -10,7 +10,7 @@ lazy from babel import Locale
 from liveqe.compiled import Array
 from liveqe.text.checks.locales import locale_name
 from liveqe.text.checks.numbers.glance import SIGN, UNIT, VALUE
-from liveqe.text.checks.numbers.units import NO_UNIT, SYMBOLS, Unit, names_in
+from liveqe.text.checks.numbers.units import NO_UNIT, PERCENT, SYMBOLS, Unit, names_in
 from liveqe.text.checks.numbers.words import UNSPACED, Words
 from liveqe.text.scanner import WORD
 from liveqe.text.tokens import tokenize
@@ -61,6 +61,8 @@ class Conventions:
         self._units = names_in(locale)
         self._longest_unit = max(map(len, self._units))
         self._unit_starts = {name[:2].lower() for name in self._units}
+        percent = (name[:4] for name, unit in self._units.items() if unit == PERCENT)
+        self.percent = re.compile(_either({*percent, "proc", "pros", "ciento", "cent", "分"}), re.I)
         self.unit_before = re.compile(rf"(?<![A-Za-z])({_either(SYMBOLS)}) ?-?$|(?<=[A-Z])(\$) ?$")
 
         self._scales = _SCALES | _scales_of(locale)
@@ -82,6 +84,7 @@ class Conventions:
             *((name, UNIT, unit) for name, unit in self._units.items()),
             *((name, VALUE, meaning) for name, meaning in (self._scales | self._periods).items()),
             *((name, SIGN, name) for name in "-−–.▲"),
+            *((name, VALUE, name) for name in "%<>≤≥"),
         )
 
     def scale_at(self, text: str, at: int) -> tuple[int, int]:

@@ -7,6 +7,7 @@ lazy from babel import Locale
 
 Unit = frozenset[str]  # all that a name can mean: `pound` is a mass and a currency
 NO_UNIT: Unit = frozenset()
+PERCENT: Unit = frozenset({"concentr-percent"})
 
 # CLDR's names, each with its size in its dimension's first unit. Those marked * convert only roughly.
 _SIZES = {
@@ -46,6 +47,7 @@ SYMBOLS = {
     **{"$": _DOLLARS, "US$": "USD", "€": "EUR", "£": "GBP", "¥": "JPY CNY", "₩": "KRW", "₹": "INR"},
     **{"₽": "RUB", "₴": "UAH", "₺": "TRY", "₪": "ILS", "%": "concentr-percent"},
 }
+_OTHER_SYMBOLS = "mol mmol µmol μmol nmol ng µl μl Ah mAh Wh MWh kV mV kN Nm kNm Pa MPa kΩ MΩ"
 _ALSO = {
     **{
         "円": "JPY",
@@ -56,6 +58,8 @@ _ALSO = {
         "руб": "RUB",
         "грн": "UAH",
     },
+    **{"kbps": "digital-kilobit", "Mbps": "digital-megabit", "Gbps": "digital-gigabit"},
+    **{symbol: f"symbol-{symbol.replace('µ', 'μ')}" for symbol in _OTHER_SYMBOLS.split()},
     **{"ドル": _DOLLARS, "달러": _DOLLARS, "ポンド": "GBP"},
     **{"℃": "temperature-celsius", "℉": "temperature-fahrenheit", "mcg": "mass-microgram"},
     **{"µg": "mass-microgram", "ml": "volume-milliliter", "l": "volume-liter", "KB": "digital-kilobyte"},
@@ -64,7 +68,6 @@ _ALSO = {
 _ALSO_WORDS = {
     "in",
     "a",
-    "A",
     "d",
     "t",
     "w",
@@ -89,7 +92,7 @@ def names_in(locale: Locale) -> dict[str, Unit]:
     for each in locale, Locale("en"):
         for name, unit in (*_unit_names(each), *_currency_names(each)):
             name = " ".join(name.split()).rstrip(".")
-            if name and name.lower() not in _ALSO_WORDS:
+            if name and (name.lower() if len(name) > 1 else name) not in _ALSO_WORDS:
                 names[name.lower() if len(name) > 3 else name].add(unit)
     return {name: frozenset(units) for name, units in names.items()}
 
@@ -122,7 +125,7 @@ def _kinds(unit: Unit) -> set[str]:
 def clash(first: tuple[Unit, ...], second: tuple[Unit, ...]) -> bool:
     """Each has its unit, and then what that is per."""
     pairs = zip(first, second, strict=False)
-    return any(a.isdisjoint(b) and not _kinds(a).isdisjoint(_kinds(b)) for a, b in pairs)
+    return any(a.isdisjoint(b) and (PERCENT in (a, b) or _kinds(a) & _kinds(b)) for a, b in pairs)
 
 
 def converts(value: float, unit: Unit, other_value: float, other_unit: Unit) -> bool:

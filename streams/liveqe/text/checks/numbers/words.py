@@ -65,8 +65,8 @@ class Words:
             spellings |= {
                 f"{tenths}{sign}" for tenths in self._spellings(int(value) // 10) for sign in "割成"
             }
-        if 1000 < value < 2100 and self._code in ("ja", "zh"):
-            spellings.add("".join("〇一二三四五六七八九"[int(digit)] for digit in str(int(value))))
+        if value not in range(10) and self._code in ("ja", "zh"):  # digit by digit, as years and decimals are
+            spellings.add(f"{value:.12g}".translate(str.maketrans("0123456789.", "〇一二三四五六七八九点")))
         options = [self._inflected(spelling) for spelling in sorted(spellings)] + stems_of(self._code, value)
         either = "|".join(options) or "(?!)"
         if self._code in ("ja", "zh", "yue"):
