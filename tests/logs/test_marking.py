@@ -274,6 +274,11 @@ def test_any_text_survives_being_marked(tmp_path_factory, name, texts):
     assert all(row.metadata for row in rows)
 
 
+@pytest.mark.parametrize("name", ["a.xlf.gz", "a.xlsx.gz"])
+def test_a_result_may_be_compressed(file, name):
+    assert [row.mt for row in read(scored(file("job.xlf"), name))[0]] == [mt for _, mt in TEXTS]
+
+
 def test_a_format_that_the_job_cannot_become_is_refused(file):
     for name in ("a.pdf", "a.sdlxliff", "a.po"):
         with pytest.raises(InvalidInput, match=r"use \.csv, \.jsonl"):

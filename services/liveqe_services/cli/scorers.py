@@ -39,8 +39,10 @@ def settings_over(stored: Settings, options: EngineOptions) -> Settings:
     """A state's own settings, but for the options that the user gave."""
     asked = options.settings()
     policy = {name: getattr(asked.policy, name) for name in Policy.__struct_fields__ if was_given(name)}
-    given = (name for name in ("tokenized", "keep_days", "shard_megabytes") if was_given(name))
-    values = {name: getattr(asked, name) for name in (*given, *["overrides"] * was_given("override"))}
+    names = (
+        name for name in Settings.__struct_fields__ if was_given("override" if name == "overrides" else name)
+    )
+    values = {name: getattr(asked, name) for name in names}
     return msgspec.structs.replace(stored, policy=msgspec.structs.replace(stored.policy, **policy), **values)
 
 

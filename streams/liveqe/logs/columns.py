@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import count
 from typing import NamedTuple
 
-from liveqe.logs.marks import ACCEPTED, NAME, Mark, note_in
+from liveqe.logs.marks import ACCEPTED, NAME, Mark, Notes
 from liveqe.logs.reading import Fields, Reading, Skipped
 
 ADDED = tuple(f"{NAME}_{name}" for name in ("hter", "decision", "words", "suggested", "note"))
@@ -59,7 +59,7 @@ def _as_before(cell: str) -> str:
 
 def returned(fields: Fields, comment: str, reading: Reading) -> Fields | Skipped:
     """An editor may have filled in a post-edit, or written over the MT."""
-    if not (note := note_in(comment, _as_before(fields["source"]))):
+    if not (note := Notes(comment).on(_as_before(fields["source"]))):
         return fields
     fields = {name: _as_before(value) if isinstance(value, str) else value for name, value in fields.items()}
     target = fields.get("post_edit") or fields.get("mt", "")

@@ -12,6 +12,7 @@ tools copy comments to other units, and split and join them.
 
 import re
 import zlib
+from contextlib import suppress
 from typing import Any
 
 import msgspec
@@ -24,11 +25,12 @@ ACCEPTED = "accepted and locked by liveqe"
 _RISK = "risk: The chance that it needs more than a small edit is too high."
 _SHOWN_AS_RISK = ("risk", "audit", "unread")  # an editor must not see which segments check on them
 _STRING = r'"(?:[^"\\]|\\.)*+"'
-_NOTE = re.compile(
-    rf"""{NAME}(?:\ \((?P<part>\d+)\))?:\ (?:(?P<decision>\w+),\ )?(?P<locked>locked,\ )?
-        predicted\ HTER\ (?P<hter>\d\.\d+).*?
-        (?P<origin>MT|TM)\ \[(?P<key>[0-9a-f]{{6}})\ ?(?P<state>[^\]]*)\]:(?P<mt>(?:\s*{_STRING})+)""",
-    re.VERBOSE | re.DOTALL,
+_FIRST_LINE = re.compile(
+    rf"{NAME}(?: \((?P<part>\d{{1,9}})\))?: (?:(?P<decision>\w+), )?(?P<locked>locked, )?"
+    r"predicted HTER (?P<hter>\d\.\d+)"
+)
+_LAST_LINE = re.compile(
+    rf"(?P<origin>MT|TM) \[(?P<key>[0-9a-f]{{6}}) ?(?P<state>[^\]]{{0,99}})\]:(?P<mt>(?:\s*+{_STRING})+)"
 )
 _quoted, _unquoted = msgspec.json.Encoder().encode, msgspec.json.Decoder(str).decode
 
@@ -94,25 +96,32 @@ class Note(msgspec.Struct):
         return self.locked and target.split() == self.mt.split()
 
 
-def note_in(text: str, source: str, part: int = 0) -> Note | None:
-    """The note for this segment among a unit's comments."""
-    for found in _NOTE.finditer(text) if NAME in text else ():
-        if int(found["part"] or 0) == part and found["key"] == _key(source):
-            try:
-                mt = "".join(_unquoted(each.replace("\n", " ")) for each in re.findall(_STRING, found["mt"]))
-            except msgspec.DecodeError:
-                continue
-            origin: Origin = "tm" if found["origin"] == "TM" else "mt"
-            return Note(
-                mt, origin, float(found["hter"]), found["decision"], bool(found["locked"]), found["state"]
-            )
-    return None
+class Notes:
+    """Those among a unit's comments."""
+
+    def __init__(self, comments: str) -> None:
+        self._found: dict[tuple[int, str], Note] = {}
+        start = 0
+        while (first := _FIRST_LINE.search(comments, start)) and (
+            last := _LAST_LINE.search(comments, first.end())
+        ):
+            start = last.end()
+            with suppress(msgspec.DecodeError):
+                mt = "".join(_unquoted(each.replace("\n", " ")) for each in re.findall(_STRING, last["mt"]))
+                origin: Origin = "tm" if last["origin"] == "TM" else "mt"
+                note = Note(
+                    mt, origin, float(first["hter"]), first["decision"], bool(first["locked"]), last["state"]
+                )
+                self._found.setdefault((int(first["part"] or 0), last["key"]), note)
+
+    def on(self, source: str, part: int = 0) -> Note | None:
+        return self._found.get((part, _key(source))) if self._found else None
 
 
 def part_of(note: str) -> int | None:
     """The part that a note is for, or None if it is not liveqe's."""
-    found = re.match(rf"{NAME}(?: \((\d+)\))?: .{{0,30}}predicted HTER", note)
-    return found and int(found[1] or 0)
+    found = _FIRST_LINE.match(note)
+    return int(found["part"] or 0) if found else None
 
 
 def _key(source: str) -> str:

@@ -1,13 +1,14 @@
 """Chooses how a scored job is written, by the ending of the output's name."""
 
 import gzip
+import shutil
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import nullcontext
 from functools import partial
 from itertools import batched, groupby
 from pathlib import Path
-from typing import IO, cast
+from tempfile import TemporaryFile
+from typing import IO
 
 import msgspec
 
@@ -53,9 +54,13 @@ class Output:
         self._copies &= format == "cat"
 
     def write(self, marks: Iterator[Mark], out: IO[bytes]) -> None:
-        packed = self.path.suffix.lower() == ".gz"
-        with gzip.GzipFile("", "wb", 3, out, mtime=0) if packed else nullcontext(out) as file:
-            self._write(self._locking(marks) if self._lock else marks, cast(IO[bytes], file))
+        marks = self._locking(marks) if self._lock else marks
+        if self.path.suffix.lower() != ".gz":
+            return self._write(marks, out)
+        with TemporaryFile() as plain, gzip.GzipFile("", "wb", 3, out, mtime=0) as packed:
+            self._write(marks, plain)
+            plain.seek(0)
+            shutil.copyfileobj(plain, packed)
 
     def _locking(self, marks: Iterator[Mark]) -> Iterator[Mark]:
         """A CAT file's target is locked only if it is the text that was scored."""

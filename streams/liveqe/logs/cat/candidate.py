@@ -1,6 +1,7 @@
 """The translation candidate that XLIFF gets: the suggestion, or else the MT, with the predicted quality."""
 
 import re
+from functools import cached_property
 from html import escape
 
 from liveqe.logs.inline import TAG
@@ -18,43 +19,48 @@ def quality(mark: Mark) -> int:
     return max(0, round(100 * (1 - mark.prediction.hter)))
 
 
-def target(mark: Mark, unit: Markup) -> str | None:
-    return content(mark.segment.mt if mark.prediction.suggested is None else mark.prediction.suggested, unit)
+class Candidates:
+    """Writes texts as XML, with a unit's own inline codes."""
 
+    def __init__(self, unit: Markup) -> None:
+        self._unit = unit
 
-def content(text: str, unit: Markup) -> str | None:
-    """As XML, with the unit's own inline codes. None if they would not nest, or hold a sub-flow."""
-    if "<" not in text:
-        return escaped(text)
-    codes, parts, opened, done = _codes(unit), list[str](), list[tuple[str, str]](), 0
-    for tag in TAG.finditer(text):
-        if opened and tag[0] == opened[-1][0]:
-            xml = opened.pop()[1]
-        elif tag[0] in codes:
-            xml, name, closing = codes[tag[0]]
-            if closing:
-                opened.append((f"</{name}>", closing))
-        elif any(
-            tag[0][:-1] + "/>" == known or tag[0] == f"</{name}>" for known, (_, name, _) in codes.items()
-        ):
-            return None
-        else:
-            continue  # text that only looks like a tag
-        parts += escaped(text[done : tag.start()]), xml
-        done = tag.end()
-    return None if opened else "".join(parts) + escaped(text[done:])
+    def target(self, mark: Mark) -> str | None:
+        return self.content(
+            mark.segment.mt if mark.prediction.suggested is None else mark.prediction.suggested
+        )
 
+    def content(self, text: str) -> str | None:
+        """None if the codes would not nest, or hold a sub-flow."""
+        if "<" not in text:
+            return escaped(text)
+        parts, opened, done = list[str](), list[tuple[str, str]](), 0
+        for tag in TAG.finditer(text):
+            if opened and tag[0] == opened[-1][0]:
+                xml = opened.pop()[1]
+            elif tag[0] not in self._codes:
+                continue  # text that only looks like a tag
+            elif (code := self._codes[tag[0]]) is None:
+                return None
+            else:
+                xml, *closing = code
+                if closing:
+                    opened.append((closing[0], closing[1]))
+            parts += escaped(text[done : tag.start()]), xml
+            done = tag.end()
+        return None if opened else "".join(parts) + escaped(text[done:])
 
-def _codes(unit: Markup) -> dict[str, tuple[str, str, str]]:
-    """By how the reader spells a code: its XML, its name, and the tag that closes it if it is a pair."""
-    found = {}
-    for code in _CODE.finditer(unit.masked):
-        name, values = code["name"], attributes(code)
-        spelled = f'<{name} id="{escape(values.get("id") or values.get("startRef", ""))}"'
-        if name in ("g", "pc"):
-            xml = f"<{code['tag']}{code['attributes']}>"
-            found[f"{spelled}>"] = _REFERENCE.sub("", xml), name, f"</{code['tag']}>"
-        else:
-            xml = unit.text[code.end("attributes") : unit.element(code.start()).end()]
-            found[f"{spelled}/>"] = f"<{code['tag']}{_REFERENCE.sub('', code['attributes'])}{xml}", name, ""
-    return found
+    @cached_property
+    def _codes(self) -> dict[str, tuple[str, ...] | None]:
+        """By how the reader spells a code: its XML and, for a pair, its end as spelled and as XML."""
+        unit, found = self._unit, dict[str, tuple[str, ...] | None]()
+        for code in _CODE.finditer(unit.masked):
+            name, values = code["name"], attributes(code)
+            spelled = f'<{name} id="{escape(values.get("id") or values.get("startRef", ""))}"'
+            start, found[f"</{name}>"] = f"<{code['tag']}{_REFERENCE.sub('', code['attributes'])}", None
+            if name in ("g", "pc"):
+                found.setdefault(f"{spelled}>", (f"{start}>", f"</{name}>", f"</{code['tag']}>"))
+            else:
+                rest = unit.text[code.end("attributes") : unit.element(code.start()).end()]
+                found.setdefault(f"{spelled}/>", (start + rest,))
+        return found

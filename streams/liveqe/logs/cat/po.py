@@ -13,7 +13,7 @@ import polib
 from liveqe.errors import InvalidInput
 from liveqe.logs.cat.unit import Unit, note_of
 from liveqe.logs.lines import as_written, opened, read_lines, write_text
-from liveqe.logs.marks import NAME, Mark, note_in, part_of
+from liveqe.logs.marks import NAME, Mark, Notes, part_of
 from liveqe.logs.reading import Reading
 
 BATCH_LINES = 5_000
@@ -95,7 +95,7 @@ def units_in(path: Path, reading: Reading) -> Iterator[Unit]:
                     state="fuzzy" if entry.fuzzy else "translated",
                     confirmed=not entry.fuzzy,
                     user=None if reading.user else user or None,
-                    note=note_in(entry.tcomment, source, part),
+                    note=Notes(entry.tcomment).on(source, part),
                 )
 
 

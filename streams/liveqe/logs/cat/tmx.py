@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from liveqe.logs.cat.unit import Unit, note_of
 from liveqe.logs.cat.xml import LANG, Element, text_of
-from liveqe.logs.marks import Mark, note_in, part_of
+from liveqe.logs.marks import Mark, Notes, part_of
 from liveqe.logs.markup import Markup, escaped
 from liveqe.text.languages import language_or_none
 
@@ -61,7 +61,7 @@ def units_in(element: Element, number: int, declared: str | None, asked: str | N
                 lock_covers=0,
                 user=about.get("changeid") or about.get("creationid"),
                 timestamp=about.get("changedate") or about.get("creationdate"),
-                note=note_in("\n".join(notes), source) if notes else None,
+                note=Notes("\n".join(notes)).on(source) if notes else None,
             )
 
 

@@ -8,7 +8,7 @@ from typing import IO
 
 from liveqe.logs.cat.unit import COMMENT_TIME, Unit, guid, origin_of
 from liveqe.logs.cat.xml import Element, local
-from liveqe.logs.marks import NAME, Mark, note_in, part_of
+from liveqe.logs.marks import NAME, Mark, Notes, part_of
 from liveqe.logs.markup import ATTRIBUTES, Markup, Node, attributes, escaped, masked
 
 NAMESPACE = "http://sdl.com/FileTypes/SdlXliff/1.0"
@@ -40,21 +40,30 @@ def read(unit: Unit, definition: Element, marker: Element, comments: dict[str, s
         names = (
             value for each in marker.iter("{*}mrk") for key, value in each.items() if key.endswith("}cid")
         )
-        unit.note = note_in("\n".join(comments.get(name, "") for name in names), unit.source) or unit.note
+        unit.note = Notes("\n".join(comments.get(name, "") for name in names)).on(unit.source) or unit.note
 
 
-def lock(unit: Markup, nodes: list[Node], mid: str) -> None:
-    definitions = (each for node in nodes if node["name"] == "seg-defs" for each in unit.children(node))
-    unit.set(next(each for each in definitions if attributes(each).get("id") == id_of(mid)), "locked", "true")
+def lock(unit: Markup, nodes: list[Node], marks: list[Mark]) -> None:
+    if names := {id_of(mark.at.mid) for mark in marks if mark.locked}:
+        for each in (each for node in nodes if node["name"] == "seg-defs" for each in unit.children(node)):
+            if attributes(each).get("id") in names:
+                unit.set(each, "locked", "true")
 
 
-def _markers(unit: Markup, node: Node) -> Iterator[tuple[Node, Node, dict[str, str]]]:
-    opened: list[Node] = []
+def _segments(
+    unit: Markup, node: Node, cid: str
+) -> dict[str, tuple[Node, Node, dict[str, tuple[Node, Node]]]]:
+    """By their ids: the tags that open and close each segment, and those of the comments in it."""
+    found, opened, comments = {}, list[Node](), dict[str, tuple[Node, Node]]()
     for tag in _MARKER.finditer(unit.masked, *node.span()):
-        if tag["closes"]:
-            yield (start := opened.pop()), tag, attributes(start)
-        else:
+        if not tag["closes"]:
             opened.append(tag)
+        elif (own := attributes(start := opened.pop())).get("mtype") == "seg":
+            inside = {name: tags for name, tags in comments.items() if tags[0].start() > start.start()}
+            found[own.get("mid", "")], comments = (start, tag, inside), {}
+        elif cid in own:
+            comments[own[cid]] = start, tag
+    return found
 
 
 class Comments:
@@ -106,25 +115,23 @@ class Comments:
             if len(thread) == 1 and part_of(head.content(thread[0])) is not None:
                 self._old[attributes(node).get("id", "")] = node.span()
 
-    def attach(self, unit: Markup, nodes: list[Node], mark: Mark) -> None:
-        """To the segment's source, where retyping the target does not lose it."""
-        markers = list(_markers(unit, next(node for node in nodes if node["name"] == "seg-source")))
-        wanted, cid = ("seg", mark.at.mid), f"{self._prefix}:cid"
-        start, end = next((a, b) for a, b, own in markers if (own.get("mtype"), own.get("mid", "")) == wanted)
-        inside = {
-            own[cid]: (a, b) for a, b, own in markers if cid in own and start.end() <= a.start() < end.start()
-        }
-        note, tag = escaped(mark.note(0, mark.at.hollow_state)), self._tag
-        name = guid(mark.at.number, mark.at.mid + note)
-        for old in (each for each in inside if each in self._old and each != name):
-            self._head.replace(*self._old.pop(old), "")
-            for marker in inside[old]:
-                unit.remove(marker)
-        if name in inside:
-            return
-        self._new.write(
-            f'<{tag}cmt-def id="{name}"><Comments xmlns=""><Comment severity="Low" user="{NAME}" '
-            f'date="{COMMENT_TIME}" version="1.0">{note}</Comment></Comments></{tag}cmt-def>'
-        )
-        unit.insert(start.end(), f'<{start["tag"]} mtype="x-sdl-comment" {cid}="{name}">')
-        unit.insert(end.start(), f"</{start['tag']}>")
+    def attach(self, unit: Markup, nodes: list[Node], marks: list[Mark]) -> None:
+        """To each segment's source, where retyping the target does not lose it."""
+        cid, tag = f"{self._prefix}:cid", self._tag
+        segments = _segments(unit, next(node for node in nodes if node["name"] == "seg-source"), cid)
+        for mark in marks:
+            start, end, inside = segments[mark.at.mid]
+            note = escaped(mark.note(0, mark.at.hollow_state))
+            name = guid(mark.at.number, mark.at.mid + note)
+            for old, markers in inside.items():
+                if old in self._old and old != name:
+                    self._head.replace(*self._old.pop(old), "")
+                    for marker in markers:
+                        unit.remove(marker)
+            if name not in inside:
+                self._new.write(
+                    f'<{tag}cmt-def id="{name}"><Comments xmlns=""><Comment severity="Low" user="{NAME}" '
+                    f'date="{COMMENT_TIME}" version="1.0">{note}</Comment></Comments></{tag}cmt-def>'
+                )
+                unit.insert(start.end(), f'<{start["tag"]} mtype="x-sdl-comment" {cid}="{name}">')
+                unit.insert(end.start(), f"</{start['tag']}>")

@@ -4,10 +4,11 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from liveqe.logs.cat import candidate, memoq, phrase, trados
+from liveqe.logs.cat import memoq, phrase, trados
+from liveqe.logs.cat.candidate import Candidates, quality
 from liveqe.logs.cat.unit import Suggestion, Unit, note_of, origin_of, quality_of
 from liveqe.logs.cat.xml import LANG, Element, children, local, text_of, untranslatable
-from liveqe.logs.marks import NAME, Mark, note_in, part_of
+from liveqe.logs.marks import NAME, Mark, Notes, part_of
 from liveqe.logs.markup import Markup, Node, attributes, escaped, quoted
 from liveqe.text.languages import language_or_none
 
@@ -37,19 +38,19 @@ def units_in(element: Element, number: int, file: dict[str, str], comments: dict
         state="approved" if approved == "yes" else state or "",
         confirmed=approved == "yes" or state in _DONE if approved or state else None,
     )
-    notes = [each.text or "" for each in parts.get("note", ())]
+    texts = [each.text or "" for each in parts.get("note", ())]
     if phrase.CONFIRMED in own:
-        notes += phrase.read(unit, own, parts)
+        texts += phrase.read(unit, own, parts)
     elif memoq.STATUS in own:
-        notes += memoq.read(unit, own, parts)
-    proposals = [
-        (each.get("mid"), found) for each in parts.get("alt-trans", ()) for found in _proposed(each, unit)
-    ]
+        texts += memoq.read(unit, own, parts)
+    notes, proposals = Notes("\n".join(texts)), dict[str | None, list[Suggestion]]()
+    for each in parts.get("alt-trans", ()):
+        proposals.setdefault(each.get("mid") or None, []).extend(_proposed(each, unit))
     sources = _segments(parts.get("seg-source", _NOTHING)[0])
     targets = _segments(target) if sources else {}
     if not sources or (unit.target and not targets):
-        unit.suggestions += [found for _, found in proposals]
-        unit.note = note_in("\n".join(notes), unit.source) if notes else None
+        unit.suggestions += [found for group in proposals.values() for found in group]
+        unit.note = notes.on(unit.source)
         yield unit
         return
     definitions = {each.get("id"): each for group in parts.get("seg-defs", ()) for each in group}
@@ -64,9 +65,9 @@ def units_in(element: Element, number: int, file: dict[str, str], comments: dict
             lock_covers=len(sources),
             source=text_of(marker),
             target=text_of(next(iter(targets.values()), None) if only else targets.get(mid)),
-            suggestions=[found for name, found in proposals if name == mid or (only and not name)],
+            suggestions=proposals.get(mid, []) + proposals.get(None, []) * only,
         )
-        segment.note = note_in("\n".join(notes), segment.source, part) if notes else None
+        segment.note = notes.on(segment.source, part)
         if (definition := definitions.get(trados.id_of(mid))) is not None:
             trados.read(segment, definition, marker, comments)
         yield segment
@@ -79,7 +80,7 @@ def _segments(element: Element | None) -> dict[str, Element]:
 
 def _proposed(proposal: Element, unit: Unit) -> Iterator[Suggestion]:
     about, source = dict(proposal.items()), ""
-    kind, name, quality = (
+    kind, name, rate = (
         about.get("alttranstype", "proposal"),
         about.get("origin"),
         about.get("match-quality"),
@@ -88,9 +89,9 @@ def _proposed(proposal: Element, unit: Unit) -> Iterator[Suggestion]:
         if (tag := local(child.tag)) == "source":
             source = text_of(child)
         elif tag == "target" and (text := text_of(child)) and _fits(child.get(LANG), unit.target_lang):
-            labels = child.get("state-qualifier"), about.get("extype"), name, about.get("tool-id"), quality
+            labels = child.get("state-qualifier"), about.get("extype"), name, about.get("tool-id"), rate
             origin = origin_of(*labels) or "tm"
-            rank = _CHOSEN if kind == "accepted" else quality_of(quality)
+            rank = _CHOSEN if kind == "accepted" else quality_of(rate)
             yield Suggestion(text, origin, rank, name if origin == "mt" else None, source)
 
 
@@ -106,20 +107,21 @@ def mark(unit: Markup, marks: list[Mark], comments: trados.Comments | None = Non
     core = [node for node in nodes if node["name"] in _CORE]
     if NAME in unit.text:
         _clear(unit, core, marks)
-    added, note = [], ""
+    added, note, candidates = [], "", Candidates(unit)
     commented = first.tool == "phrase" and not first.part and phrase.has_room(unit, nodes)
+    if in_trados := [each for each in marks if each.at.tool == "trados"]:
+        trados.lock(unit, nodes, in_trados)
+        if comments:
+            comments.attach(unit, nodes, in_trados)
     for each in marks:
-        if each.at.tool == "trados" and each.locked:
-            trados.lock(unit, nodes, each.at.mid)
-        if each.at.tool == "trados" and comments:
-            comments.attach(unit, nodes, each)
-        elif (note := escaped(note_of(each))) and not commented:
-            added.append(f'<{prefix}note from="{NAME}">{note}</{prefix}note>')
-        if (text := candidate.target(each, unit)) is not None:
+        if not (comments and each.at.tool == "trados"):
+            note = escaped(note_of(each))
+            added.append("" if commented else f'<{prefix}note from="{NAME}">{note}</{prefix}note>')
+        if (text := candidates.target(each)) is not None:
             name = "extradata" if each.at.nested else "mid"  # the schema's `mid` cannot name a nested marker
             mid = f" {name}={quoted(each.at.mid)}" if each.at.mid else ""
             added.append(
-                f'<{prefix}alt-trans origin="{NAME}" match-quality="{candidate.quality(each)}"{mid}>'
+                f'<{prefix}alt-trans origin="{NAME}" match-quality="{quality(each)}"{mid}>'
                 f"<{prefix}target>{text}</{prefix}target></{prefix}alt-trans>"
             )
     unit.insert(core[-1].end(), "".join(added))

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Iterator
 
-from liveqe.logs.cat import candidate
+from liveqe.logs.cat.candidate import Candidates, quality
 from liveqe.logs.cat.unit import Suggestion, Unit, note_of, origin_of, quality_of
 from liveqe.logs.cat.xml import Element, children, local, text_of, untranslatable
-from liveqe.logs.marks import NAME, Mark, note_in, part_of
+from liveqe.logs.marks import NAME, Mark, Notes, part_of
 from liveqe.logs.markup import Markup, Node, attributes, escaped, quoted
 
 _MATCHES = "urn:oasis:names:tc:xliff:matches:2.0"
@@ -17,7 +17,7 @@ def units_in(element: Element, number: int, file: dict[str, str]) -> Iterator[Un
     """`file` has the attributes of its `file` and of the root."""
     parts, name, locked = children(element), element.get("id", ""), untranslatable(element)
     segments, matches = parts.get("segment", []), _matches(parts.get("matches", []))
-    notes = "\n".join([note.text or "" for group in parts.get("notes", ()) for note in group])
+    notes = Notes("\n".join([note.text or "" for group in parts.get("notes", ()) for note in group]))
     for part, segment in enumerate(segments, len(segments) > 1):
         own, state, mid = children(segment), segment.get("state"), segment.get("id", "")
         source, target = own.get("source", _NOTHING)[0], own.get("target", _NOTHING)[0]
@@ -40,7 +40,7 @@ def units_in(element: Element, number: int, file: dict[str, str]) -> Iterator[Un
             locked=locked,
             state=state or "",
             confirmed=state != "initial" if state else None,
-            note=note_in(notes, text, part) if notes else None,
+            note=notes.on(text, part),
         )
 
 
@@ -52,13 +52,13 @@ def _matches(modules: list[Element]) -> dict[str, list[Suggestion]]:
         name, kind = about.get("origin"), about.get("type")
         if about.get("reference") != "yes" and name != NAME:
             machine = kind == "mt" or (kind in (None, "other") and origin_of(name) == "mt")
-            quality = about.get("matchSuitability") or about.get("matchQuality") or about.get("similarity")
+            rate = about.get("matchSuitability") or about.get("matchQuality") or about.get("similarity")
             step = about.get("ref", "").rpartition("#")[2].rpartition("/")[2].removeprefix("t=")
             found.setdefault(step, []).append(
                 Suggestion(
                     text_of(texts.get("target")),
                     "mt" if machine else "tm",
-                    quality_of(quality),
+                    quality_of(rate),
                     name if machine else None,
                     text_of(texts.get("source")),
                 )
@@ -107,16 +107,17 @@ def _add_matches(
     """A candidate refers to its segment's id, so a segment that has none is given one."""
     core, mtc, matches, references = root["prefix"], old["prefix"] if old else "mtc:", "", set()
     xmlns = "" if core or mtc else f" xmlns={quoted(namespace)}"  # the module has taken the default namespace
+    candidates = Candidates(unit)
     for each, segment in own:
         mid = each.at.mid or f"{NAME}-{each.at.part}"
         references.add(f"#{mid}")
-        source, target = candidate.content(each.segment.source, unit), candidate.target(each, unit)
+        source, target = candidates.content(each.segment.source), candidates.target(each)
         if source is not None and target is not None:
             if not each.at.mid:
                 unit.set(segment, "id", mid)
             matches += (
                 f'<{mtc}match ref={quoted(f"#{mid}")} type="mt" origin="{NAME}" '
-                f'matchQuality="{candidate.quality(each)}"><{core}source{xmlns}>{source}</{core}source>'
+                f'matchQuality="{quality(each)}"><{core}source{xmlns}>{source}</{core}source>'
                 f"<{core}target{xmlns}>{target}</{core}target></{mtc}match>"
             )
 
