@@ -244,7 +244,7 @@ def test_a_catalogue_names_its_charset_and_language(file):
 )
 def test_a_spreadsheets_error_is_no_value(file, error):
     path = file(
-        "a.csv", f"source,mt,pe,seconds,date\n#Sale!,b,c,{error},{error}\na,b,{error},1,\na,{error},c,1,\n"
+        "a.csv", f"source,mt,pe,seconds,date\n#SALE!,b,c,{error},{error}\na,b,{error},1,\na,{error},c,1,\n"
     )
     (first, second), tally = read(path)
     assert (first.seconds, first.timestamp, second.reviewed, tally.skipped) == (

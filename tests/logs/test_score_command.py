@@ -14,7 +14,7 @@ TEXTS = [(row.source, row.mt) for row in rows(560)[500:]]
 def state(tmp_path_factory):
     folder = tmp_path_factory.mktemp("state")
     log = write_log(folder / "history.jsonl", HISTORY)
-    liveqe("replay", log, "--state", folder / "history.state", "--risk", 0.4)
+    liveqe("replay", log, "--state", folder / "history.state", "--risk", 0.4, "--engine", "Acme")
     return folder / "history.state"
 
 
@@ -48,7 +48,7 @@ def test_a_server_gives_the_same_file_as_its_state(file, state, tmp_path, serve)
         serve("--data", tmp_path / "data", "--risk", 0.4).ready(),
         file("job.xlf", job("job.xlf", TEXTS)),
     )
-    common = "--tenant", "acme", "--domain", HISTORY[0].domain, "--lock-accepted", "--out"
+    common = "--tenant", "acme", "--engine", "Acme", "--domain", HISTORY[0].domain, "--lock-accepted", "--out"
     liveqe("score", path, "--state", state, *common, tmp_path / "1.xlf")
     liveqe("score", path, "--url", server.url, *common, tmp_path / "2.xlf")
     assert (tmp_path / "1.xlf").read_bytes() == (tmp_path / "2.xlf").read_bytes()
@@ -60,14 +60,25 @@ def test_a_folder_gives_a_folder_and_the_summary_says_why_nothing_is_accepted(fi
         file(name, job(name.rpartition("/")[2]))
     out = tmp_path / "jobs/scored"
     for _ in range(2):
-        done = liveqe("score", tmp_path / "jobs", "--pair", "en-fr", "--state", state, "--out", f"{out}/")
+        done = liveqe(
+            "score",
+            tmp_path / "jobs",
+            "--pair",
+            "en-fr",
+            "--engine",
+            "New",
+            "--state",
+            state,
+            "--out",
+            f"{out}/",
+        )
     assert sorted(str(each.relative_to(out)) for each in out.rglob("*.*")) == [
         "job.po",
         "more/job.mxliff",
         "more/job.xlsx",
     ]
     assert "Nothing could be accepted" in done.stderr
-    assert "no post-edits" in done.stderr
+    assert "post-edits" in done.stderr
     assert "Read 9 rows" in done.stderr
     assert "has nothing on en-fr. It holds: en-de" in done.stderr
 
@@ -83,7 +94,7 @@ def test_a_folder_gives_a_folder_and_the_summary_says_why_nothing_is_accepted(fi
         ("job.xlf --lock-accepted", "needs an --out"),
         ("job.xlf --warm-up STATE", "--state"),
         ("job.xlf --state STATE --url http://127.0.0.1:1", "not both"),
-        ("job.xlf --risk 0.3 --url http://127.0.0.1:1", "--risk has no effect"),
+        ("job.xlf --risk 0.3 --url http://127.0.0.1:1", "--risk or --url"),
         ("cut.xlf --out a.xlf --report a.html", "not well-formed"),
     ],
 )

@@ -109,10 +109,11 @@ def test_a_wrong_encoding_is_an_error(file, clean, saved, wrong):
         ("a.csv", "a,b\n1,2\n", "--column"),
         ("a.csv", "source,mt,PE,Final\na,b,c,d\n", "both fit `post_edit`"),
         ("a.xlsx", "source,mt\n", "not an xlsx"),
+        ("a.sdlppx", b"PK\3\4\xff", "unpack it"),
         ("a.jsonl", "x" * 500_000, "over the limit"),
         ("a.jsonl.gz", gzip.compress(b"{}\n" * 99)[:-9], "a.jsonl.gz"),
     ],
-    ids=range(5),
+    ids=range(6),
 )
 def test_a_file_that_cannot_be_read_says_why(file, name, content, message):
     with pytest.raises(InvalidInput, match=message):

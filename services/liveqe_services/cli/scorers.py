@@ -65,24 +65,17 @@ class Knowledge:
         ]
 
     def scorer(self) -> Scorer:
-        if self.state and was_given("url", typed=True):
-            raise InvalidInput("give --state or --url, not both")
+        """A server that only a variable or --config names gives way to the options of a local engine."""
+        local = ["state", "warm_up", "model", "base_model", "glossary", "memory"]
+        local += [field.name for field in fields(self.options) if field.name != "tokenized"]
+        typed = [f"--{name.replace('_', '-')}" for name in local if was_given(name, typed=True)]
+        if typed and was_given("url", typed=True):
+            raise InvalidInput(f"give {typed[0]} or --url, not both: a server has its own state and settings")
         if self.state and self.model != "adaptive":
             raise InvalidInput("--state holds the adaptive model: leave out --model")
-        return self._server(self.remote.url) if self.remote.url and not self.state else self._engine()
+        return self._server(self.remote.url) if self.remote.url and not typed else self._engine()
 
     def _server(self, url: str) -> Scorer:
-        own = [
-            "warm_up",
-            "model",
-            "base_model",
-            "glossary",
-            "memory",
-            *(field.name for field in fields(self.options)),
-        ]
-        if names := [name for name in own if name != "tokenized" and was_given(name, typed=True)]:
-            option = "--" + names[0].replace("_", "-")
-            raise InvalidInput(f"{option} has no effect with --url: the server scores with its own settings")
         api = ApiClient(url, self.remote.api_token)
 
         def score(segments: list[Segment]) -> list[Prediction | str]:

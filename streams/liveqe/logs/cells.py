@@ -11,19 +11,24 @@ _TRUTH = dict.fromkeys(("true", "yes", "y", "1", "x"), True) | dict.fromkeys(
 )
 _CLOCK = re.compile(r"(?:(\d+):)?(\d+):(\d+(?:[.,]\d+)?)")
 _ERROR = re.compile(
-    r"\#[¡¿]?[^\W\d][\w/.]{1,14} ?[!?]|\#(?:N[/.][A-Z]\.?|NV|Н/Д|GETTING_DATA)|\#{4,}|Err:\d{3}"
+    r"""\#[¡¿]?(?:DIV[/.]0|NAME|NULL|NUM|REF|VALUE|SPILL|CALC|BLOCKED|CONNECT|FIELD|BUSY|UNKNOWN|ERROR
+            |WERT|BEZUG|ZAHL|VALEUR|NOM|NOMBRE|NUL|VALOR|VALORE|NOME|RIF|WAARDE|NAAM|VERW
+            |ЗНАЧ|ССЫЛКА|ИМЯ)\ ?[!?]
+      | \#(?:N[/.][ADB]\.?|NV|Н/Д|GETTING_DATA) | \#{6,} | Err:\d{3}""",
+    re.VERBOSE,
 )
+_NEVER_TEXT = ("seconds", "revision", "reviewed", "timestamp", "segment_timestamp")
 
 
 def is_error(cell: str) -> bool:
-    """What a failed formula shows, in any spreadsheet's language: `#DIV/0!`, `#NAME?`, `#N/A`, `#WERT!`."""
-    return bool(_ERROR.fullmatch(cell.strip())) and (cell.upper() == cell or cell.startswith("Err:"))
+    """What a failed formula shows, such as `#DIV/0!`, `#N/A` or, in German, `#WERT!`."""
+    return cell.startswith(("#", "Err:")) and bool(_ERROR.fullmatch(cell.strip()))
 
 
 def reader_of(field: str) -> Callable[[str], Any]:
     """It gives "" where there is no value, and raises ValueError or KeyError for a wrong one."""
-    value_of = _VALUES.get(field, _name)
-    return lambda cell: value_of("" if cell.startswith(("#", "Err:")) and is_error(cell) else cell)
+    value_of, in_any_language = _VALUES.get(field, _name), field in _NEVER_TEXT
+    return lambda cell: value_of("" if is_error(cell) or (in_any_language and cell[:1] == "#") else cell)
 
 
 def _number(cell: str) -> float | str:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal
 
+from liveqe.errors import InvalidInput
 from liveqe.logs.parallel import ENDINGS, is_prefix
 
 Format = Literal["jsonl", "delimited", "spreadsheet", "cat", "parallel"]
@@ -15,7 +16,6 @@ _SUFFIXES: dict[Format, str] = {
     "cat": ".xlf .xliff .mxliff .sdlxliff .mqxliff .txlf .tmx .po",
 }
 _FORMATS = {suffix: name for name, suffixes in _SUFFIXES.items() for suffix in suffixes.split()}
-_STATE = b"liveqe state "
 _IF_NAMED: dict[str, Format] = {".txt": "delimited", ".xml": "cat", ".xls": "spreadsheet"}
 
 
@@ -37,11 +37,20 @@ def files_in(path: Path) -> Iterator[tuple[Path, Format | None]]:
                 yield entry, _FORMATS.get(suffix_of(entry))
 
 
-def is_state(path: Path) -> bool:
+def check_kind(path: Path, format: Format) -> None:
+    """Refuses what is often taken for a log."""
     if not path.is_file():  # a pipe can be read only once
-        return False
+        return
     with path.open("rb") as file:
-        return file.read(len(_STATE)) == _STATE
+        head = file.read(16)
+    if head.startswith(b"liveqe state "):
+        raise InvalidInput(
+            f"{path} is a saved state, not a log: give it to `score --state` or `replay --resume`"
+        )
+    if head.startswith(b"PK\3\4") and format != "spreadsheet":
+        raise InvalidInput(
+            f"{path} is a zip archive, as a CAT tool's package is: unpack it, and name its files"
+        )
 
 
 def suffix_of(path: Path) -> str:

@@ -14,7 +14,7 @@ from liveqe.engine.names import digest
 from liveqe.errors import InvalidInput
 from liveqe.events import MAX_NAME_CHARACTERS, Segment
 from liveqe.logs.delimited import read_delimited
-from liveqe.logs.files import Format, files_in, is_state
+from liveqe.logs.files import Format, check_kind, files_in
 from liveqe.logs.jsonl import read_jsonl
 from liveqe.logs.marks import ACCEPTED, NAME
 from liveqe.logs.parallel import read_parallel
@@ -114,10 +114,7 @@ class Log[Kind: (Row, Segment, Pair)]:
 
     def _found(self, path: Path, format: Format, before: Before | None) -> Found:
         """The libraries of a format load only when it is read."""
-        if is_state(path):
-            raise InvalidInput(
-                f"{path} is a saved state, not a log: give it to `score --state` or `replay --resume`"
-            )
+        check_kind(path, format)
         if format == "cat":
             return read_cat(path, self.reading, before)
         if format == "spreadsheet":

@@ -56,7 +56,7 @@ def read_table(path: Path, rows: Rows, reading: Reading, sheet: str | None = Non
         if not fields["source"].strip():
             return bad("the source is empty")
         for field, place in texts:
-            if cells[place].startswith(("#", "Err:")) and is_error(cells[place]):
+            if is_error(cells[place]):
                 return bad(f"`{field}` holds the spreadsheet error {cells[place]}")
         for field, place, value_of in others:
             try:

@@ -9,6 +9,9 @@ from liveqe.logs.cat.unit import Unit
 from liveqe.logs.lines import write_text
 from liveqe.logs.marks import Mark
 from liveqe.logs.markup import Markup, escaped, quoted
+from liveqe.text.languages import language
+
+_PLAIN = Unit(line=0, number=0, id="", source_lang=None, target_lang=None, source="", target="")
 
 
 def write_xliff(marks: Iterator[Mark], out: IO[bytes]) -> None:
@@ -19,7 +22,7 @@ def _texts(marks: Iterator[Mark]) -> Iterator[str]:
     yield '<?xml version="1.0" encoding="UTF-8"?>\n'
     yield '<xliff version="1.2" xmlns="urn:oasis:names:tc:xliff:document:1.2">\n'
     for (document, *tags), group in groupby(marks, _file_of):
-        source, target = (quoted(tag.replace("_", "-")) for tag in tags)
+        source, target = (quoted(_spelled(tag)) for tag in tags)
         yield f'<file original={quoted(document)} datatype="plaintext" source-language={source} '
         yield f"target-language={target}><body>\n"
         for mark in group:
@@ -37,8 +40,10 @@ def _texts(marks: Iterator[Mark]) -> Iterator[str]:
     yield "</xliff>\n"
 
 
+def _spelled(tag: str) -> str:
+    """XLIFF does not take gettext's names."""
+    return language(tag).name if "@" in tag or "." in tag else tag.strip().replace("_", "-")
+
+
 def _file_of(mark: Mark) -> tuple[str, str, str]:
     return mark.segment.document or "", mark.segment.source_lang, mark.segment.target_lang
-
-
-_PLAIN = Unit(line=0, number=0, id="", source_lang=None, target_lang=None, source="", target="")
