@@ -221,7 +221,8 @@ def test_an_xml_file_keeps_its_encoding(file, encoding):
     assert etree.parse(path).findtext(".//{*}alt-trans/{*}target") == "文"
 
 
-def test_gettext_compiles_a_marked_catalogue_that_differs_only_in_comments(file):
+def test_gettext_compiles_a_marked_catalogue_that_differs_only_in_comments(file, needs):
+    needs("msgfmt", "gettext")
     plural = (
         '\n#, fuzzy, c-format\nmsgid "%d file"\nmsgid_plural "%d files"\nmsgstr[0] "%d Akte"\n'
         'msgstr[1] "%d Akten"\n'
