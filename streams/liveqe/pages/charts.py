@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import vl_convert
 
 COLOURS = ["#0b6bcb", "#d97706", "#15803d", "#9333ea", "#64748b"]
+MIN_POINTS = 4
 DOTS_UP_TO = 40  # points; more would hide the lines
 
 Series = dict[str, list[tuple[float, float]]]
@@ -18,8 +19,8 @@ class Axis(NamedTuple):
 
 
 def line_chart(series: Series, x: Axis, y: Axis, diagonal: bool = False) -> str:
-    """Empty unless some series has the two points that a line needs."""
-    series = {name: points for name, points in series.items() if len(points) > 1}
+    """Empty unless some series has enough points to show a trend."""
+    series = {name: points for name, points in series.items() if len(points) >= MIN_POINTS}
     values = [{"x": a, "y": b, "name": name} for name, points in series.items() for a, b in points]
     if not values:
         return ""

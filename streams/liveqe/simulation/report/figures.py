@@ -51,6 +51,8 @@ class Savings(msgspec.Struct):
 
     def summary(self) -> str:
         found = self.headline
+        if not found["rows"]:
+            return "There are no savings to show. The report says why."
         if not found["accepted"]:
             return "In production, no segment would have skipped post-editing. The report says why."
         verdict = ", which is over the limit" * found["over_risk"]
