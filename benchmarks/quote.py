@@ -14,13 +14,13 @@ from msgspec.structs import replace
 from benchmarks.common import LOGS, row, rows_of, table
 from liveqe.engine.engine import Engine
 from liveqe.logs.log import Tally
+from liveqe.online.heads.seconds import ALLOWANCE, PER_WORD
 from liveqe.quote.job import Job
 from liveqe.quote.rates import HOUR, Rates, count_words
 from liveqe.simulation.replay import replay
-from liveqe.simulation.report.totals import IDLE_ALLOWANCE
 from liveqe.text.tokens import tokenize
 
-STRETCHES, SIZES, MAX_SECONDS_PER_WORD = 10, (25, 200), 6
+STRETCHES, SIZES = 10, (25, 200)
 KINDS = "One editor, named", "One editor, not named", "Several editors, not named"
 
 
@@ -54,7 +54,7 @@ def outcome(scored):
     job, seconds = Job(Rates()), {}
     for each, prediction in scored:
         job.add("job", each.segment(), prediction)
-        most = IDLE_ALLOWANCE + MAX_SECONDS_PER_WORD * count_words(tokenize(each.source))
+        most = ALLOWANCE + PER_WORD * count_words(tokenize(each.source))
         seconds.setdefault(
             (each.source, each.mt), min(each.seconds, most) * (prediction.decision != "accept")
         )

@@ -80,6 +80,7 @@ def test_going_on_from_a_state_is_the_same_as_never_stopping(tmp_path):
     [
         (("--report", "x.pdf"), "--report cannot write x.pdf"),
         (("--out", "x.xlsx"), "--out cannot write x.xlsx"),
+        (("--propose-terms", "x.doc"), "not as '.doc'"),
         (("--out", "x.json", "--report", "x.json"), "two outputs"),
         (("--resume", "state", "--out", "state"), "is an input"),
         (("--word-rate", 1, "--hourly-rate", 1), "not both"),

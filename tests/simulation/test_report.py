@@ -87,11 +87,16 @@ def test_rows_with_no_time_are_estimated_from_the_others(tmp_path):
     )
 
 
-def test_suggestions_are_measured_in_the_edits_that_they_spare(tmp_path):
+def test_suggestions_are_measured_in_the_edits_that_they_spare_and_terms_are_proposed(tmp_path):
     log = rows(600)
-    figures, out = replayed(tmp_path, log, "--blind")
+    figures, out = replayed(tmp_path, log, "--blind", "--propose-terms", tmp_path / "terms.csv")
     edited = [(row, line["prediction"]) for row, line in zip(log, out, strict=True)]
     edited = [(row, each["suggested"] or row.mt) for row, each in edited if each["decision"] != "accept"]
     before = sum(ter(row.mt, row.post_edit).edits for row, _ in edited)
     after = sum(ter(shown, row.post_edit).edits for row, shown in edited)
     assert [figures["suggestions"][name] for name in ("edits", "edits_saved")] == [before, before - after]
+    assert after < before
+    assert ("layer", "Schicht", "Ebene") in [
+        (term["source"], term["mt"], term["post_edit"]) for term in figures["corrections"]
+    ]
+    assert "layer,Ebene,Schicht" in (tmp_path / "terms.csv").read_text()

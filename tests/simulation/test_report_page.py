@@ -49,6 +49,12 @@ def test_every_figure_equals_its_json(report):
         assert {name: int(cells["Segments"].replace(",", "")) for name, cells in found["Reason"].items()} == {
             each["title"]: each["segments"] for each in figures["obstacles"]
         }
+        assert {
+            name: (cells["Editors wrote"], int(cells["Times"]))
+            for name, cells in found["Source term"].items()
+        } == {each["source"]: (each["post_edit"], each["times"]) for each in figures["corrections"]}
+        fixes = figures["suggestions"]
+        assert f"{fixes['edits_saved']:,} of the editors' {fixes['edits']:,} edits" in page.inner_text("main")
         groups = {"Risk": {f"{line['risk']:.0%}": line for line in figures["by_risk"]}}
         groups |= {"Language pair": figures["pairs"], "Editor": figures["editors"]}
         groups |= {"Domain": figures["domains"], "Engine": figures["engines"]}

@@ -19,6 +19,7 @@ from liveqe_services.cli.settings import Base, EngineOptions, Input, Logs, Model
 from liveqe_services.cli.terminal import bar, print_streams, progress, writing
 lazy from liveqe.engine.engine import Engine
 lazy from liveqe.engine.exports import open_state
+lazy from liveqe.logs.glossary import check_suffix, write_proposals
 lazy from liveqe.logs.log import Log
 lazy from liveqe.logs.reading import Row
 lazy from liveqe.simulation.history import Replay
@@ -59,21 +60,28 @@ def replay(
         list[Path] | None, Option(help="Write the savings as a page (.html) or as data (.json).")
     ] = None,
     state: Annotated[Path | None, Option(help="Write what was learned, to score or serve with.")] = None,
+    propose_terms: Annotated[
+        Path | None, Option(help="Write the terms that editors keep correcting, as .csv, .xlsx or .tbx.")
+    ] = None,
 ) -> None:
     """Predict each row of a log, then learn it."""
 
     prepared = [*filter(None, [resume]), *resources.paths()]
-    if (state or report or base.base_model or prepared) and model != "adaptive":
+    if (state or report or propose_terms or base.base_model or prepared) and model != "adaptive":
         raise InvalidInput(
             f"--model {model} only predicts HTER: it works with --out, and keeps or reports nothing"
         )
     check_name("--out", out, LINES)
-    outputs, rates = [out, state, *(report or ())], costs.rates()
+    if propose_terms:
+        check_suffix(propose_terms.suffix)
+    outputs, rates = [out, state, propose_terms, *(report or ())], costs.rates()
     check_distinct(outputs)
     with ExitStack() as stack:
         inputs = [*logs, *(warm_up or ()), *resources.paths(), *filter(None, [given.before])]
         archive = stack.enter_context(writing(state, inputs))  # it alone may replace the state resumed
-        lines = stack.enter_context(writing(out, inputs + prepared))
+        lines, terms = (
+            stack.enter_context(writing(path, inputs + prepared)) for path in (out, propose_terms)
+        )
         publish = stack.enter_context(reporting(report, inputs + prepared))
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="liveqe-")))
 
@@ -93,17 +101,22 @@ def replay(
         del engine, supply  # each pass has its own
 
         scope = Scope(len(main.ranks), order.max_seconds_per_word) if report else None
-        plan = Plan(folder, settings, model, order.blind, scope, bool(out), bool(state))
+        plan = Plan(
+            folder, settings, model, order.blind, scope, bool(out), bool(state), bool(report or terms)
+        )
         work = Replay(plan, start, first, main)
         with bar("Replaying", work.rows) as advance:
             result = work.run(lines, archive, order.processes or os.process_cpu_count() or 1, advance)
         remarks += [f"Warm-up: {earlier.tally}"] * bool(warm_up)
         remarks += [str(log.tally), *_remarks(result.counts, main.timed)]
+        if propose_terms and terms:
+            write_proposals(terms, propose_terms.suffix, result.terms)
+            remarks.append(f"Proposed {len(result.terms):,} terms.")
         if result.passes:
             run = Circumstances(
                 [path.name for path in logs], log.tally, settings, order.blind, main.timed, order.delay
             )
-            publish(found := savings(result.passes, run, rates, []))
+            publish(found := savings(result.passes, run, rates, result.terms))
             remarks.append(found.summary())
     print_streams(result.streams, stderr=Path("-") in outputs)
     print(*remarks, sep="\n", file=sys.stderr)

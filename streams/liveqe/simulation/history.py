@@ -15,6 +15,7 @@ from msgspec.structs import replace
 
 from liveqe.compiled import Array
 from liveqe.engine.scores import Stream
+from liveqe.glossary.proposals import Proposal
 from liveqe.simulation.passes import Counts, History, Outcome, Plan, play_pass
 from liveqe.simulation.replay import BATCH
 from liveqe.simulation.report.findings import RISKS, Findings, Passes
@@ -28,6 +29,7 @@ PARALLEL_FROM = 6_000  # rows outside the longest pass; fewer do not repay a pro
 class Result(NamedTuple):
     streams: list[Stream]
     counts: Counts
+    terms: list[Proposal]
     passes: Passes | None
 
 
@@ -74,7 +76,8 @@ class Replay:
         counts = Counts()
         for outcome in outcomes:
             counts.merge(outcome.counts)
-        return Result([stream for outcome in outcomes for stream in outcome.streams], counts, passes)
+        streams = [stream for outcome in outcomes for stream in outcome.streams]
+        return Result(streams, counts, [term for outcome in outcomes for term in outcome.terms], passes)
 
     def _blind_at(self, risk: float) -> Plan:
         folder, settings, model, _, scope, *_ = self._plan

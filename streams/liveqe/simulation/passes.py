@@ -14,12 +14,14 @@ from liveqe.engine.engine import Engine
 from liveqe.engine.exports import engine_of
 from liveqe.engine.scores import Stream, since
 from liveqe.events import Label
+from liveqe.glossary.proposals import Proposal
 from liveqe.settings import ModelName, Settings
 from liveqe.simulation.replay import BATCH, Played, play
 from liveqe.simulation.report.findings import Findings, Scope
 from liveqe.simulation.schedule import Share
 from liveqe.simulation.states import Part, Parts, split
 from liveqe.simulation.workers import Advance
+lazy from liveqe.engine.proposals import proposals_of
 
 _encode = msgspec.json.Encoder().encode
 
@@ -78,6 +80,7 @@ class Outcome(NamedTuple):
     streams: list[Stream]
     counts: Counts
     findings: Findings | None
+    terms: list[Proposal]
     lines: Path
     spans: Array
     state: Parts
@@ -102,8 +105,12 @@ def play_pass(plan: Plan, history: History, advance: Advance) -> Outcome:
             if findings:
                 findings.add(played, engine)
     state = split(engine, plan.folder / f"states-{os.getpid()}") if plan.state else {}
+    shards = engine.shards.values() if plan.terms and history.main else ()
+    terms = [proposal for shard in shards for proposal in proposals_of(shard)]
     streams = list(since(before, engine.streams()))
-    return Outcome(history.name, streams, counts, findings, lines, np.array(spans, int).reshape(-1, 3), state)
+    return Outcome(
+        history.name, streams, counts, findings, terms, lines, np.array(spans, int).reshape(-1, 3), state
+    )
 
 
 def _counted(rows: Iterator[Played], advance: Advance) -> Iterator[Played]:

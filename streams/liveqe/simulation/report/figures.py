@@ -5,16 +5,18 @@ from typing import NamedTuple
 
 import msgspec
 
+from liveqe.glossary.proposals import Proposal
 from liveqe.logs.log import Tally
+from liveqe.online.heads.seconds import ALLOWANCE
 from liveqe.pages.render import render
 from liveqe.quote.rates import Rates
 from liveqe.settings import Settings
 from liveqe.simulation.report.findings import Passes
 from liveqe.simulation.report.sheet import Figures, Sheet, share
-from liveqe.simulation.report.totals import IDLE_ALLOWANCE
 lazy from liveqe.simulation.report.charts import charts
 
 REPORT_VERSION = 1
+TERMS = 15
 
 
 class Circumstances(NamedTuple):
@@ -65,7 +67,7 @@ class Savings(msgspec.Struct):
         return render(__package__, self, charts=charts(self.learning_curves, self.calibration))
 
 
-def savings(passes: Passes, run: Circumstances, rates: Rates, terms: list[Figures]) -> Savings:
+def savings(passes: Passes, run: Circumstances, rates: Rates, terms: list[Proposal]) -> Savings:
     main, production = passes.main, passes.blind[run.settings.policy.risk]
     sheet = Sheet(main.totals, production.totals, rates)
     fixes = {
@@ -75,7 +77,7 @@ def savings(passes: Passes, run: Circumstances, rates: Rates, terms: list[Figure
         version=REPORT_VERSION,
         run=run._asdict()
         | msgspec.structs.asdict(rates)
-        | {"repeats": main.repeats, "max_seconds": [IDLE_ALLOWANCE, main.scope.max_seconds_per_word]},
+        | {"repeats": main.repeats, "max_seconds": [ALLOWANCE, main.scope.max_seconds_per_word]},
         headline=sheet.headline(),
         apart={origin: sheet.of(origin) for origin in ("tm", "locked") if main.totals.of(origin).all.rows},
         by_risk=[
@@ -87,8 +89,18 @@ def savings(passes: Passes, run: Circumstances, rates: Rates, terms: list[Figure
         obstacles=production.obstacles.figures(),
         post_edits_needed=production.needed(),
         suggestions=fixes | {"edit_share": share(fixes["edits_saved"], fixes["edits"])},
-        corrections=terms,
+        corrections=[_term(each) for each in sorted(terms, key=lambda each: -each.made)[:TERMS]],
         learning_curves=main.accuracy.curves(),
         calibration=main.accuracy.calibration(),
         samples=production.samples.figures(run.settings.tokenized),
     )
+
+
+def _term(proposal: Proposal) -> Figures:
+    return {
+        "pair": f"{proposal.source_lang}-{proposal.target_lang}",
+        "source": proposal.source,
+        "mt": proposal.mt,
+        "post_edit": proposal.target,
+        "times": proposal.made,
+    }

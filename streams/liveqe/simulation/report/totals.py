@@ -9,10 +9,9 @@ import numpy as np
 
 from liveqe.compiled import Array
 from liveqe.events import Label, PostEdit, Prediction
+from liveqe.online.heads.seconds import ALLOWANCE
 from liveqe.quote.rates import pair_of
 from liveqe.settings import Policy
-
-IDLE_ALLOWANCE = 30  # seconds that any segment may take, besides those for its words
 
 
 class Cell(NamedTuple):
@@ -61,7 +60,7 @@ class Totals:
             pair_of(row),
         )
         timed = row.seconds is not None
-        seconds = min(row.seconds or 0, IDLE_ALLOWANCE + self._max_seconds_per_word * words)
+        seconds = min(row.seconds or 0, ALLOWANCE + self._max_seconds_per_word * words)
         errors = label.hter, abs(label.hter - prediction.hter), label.hter > policy.max_hter
         sums = self._cells[Cell(*names, policy.risk, policy.max_hter)]
         sums[int(prediction.decision == "accept")] += 1, words, *errors, timed, timed * words, seconds
