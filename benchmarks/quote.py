@@ -20,6 +20,7 @@ from liveqe.quote.rates import HOUR, Rates, count_words
 from liveqe.simulation.replay import replay
 from liveqe.text.tokens import tokenize
 
+MAX_ROWS = 8_000
 STRETCHES, SIZES = 10, (25, 200)
 KINDS = "One editor, named", "One editor, not named", "Several editors, not named"
 
@@ -67,7 +68,7 @@ def main(logs=LOGS):
     table("Log", "Segments a job", *KINDS)
     for log in logs:
         found = defaultdict(list)
-        for stretch in stretches(rows_of(log)):
+        for stretch in stretches(rows_of(log)[:MAX_ROWS]):
             for size in SIZES:
                 for kind, job in jobs(stretch, size):
                     found[size, kind].append(outcome(job))

@@ -120,6 +120,7 @@ class Prediction(Identity, kw_only=True):
     reasons: list[Reason] = []
     expected_hter: float | None = None
     seconds: float | None = None
+    seconds_spread: float | None = None
     suggestions: list[Suggestion] = []
     suggested: str | None = None
 

@@ -1,12 +1,15 @@
+from random import Random
+
 import msgspec
 import pytest
 
+from liveqe.engine.engine import Engine
 from liveqe.events import Prediction, Reason, Word, identity_of
 from liveqe.logs.log import Tally
 from liveqe.quote.job import Job
 from liveqe.quote.rates import Rates
 from tests.support.browser import assert_fits, open_page, shows, tables
-from tests.support.events import segment
+from tests.support.events import changed, rows, segment
 
 MARKUP = '<img src=x onerror="alert(1)">'
 COLUMNS = {
@@ -59,6 +62,23 @@ def test_an_hourly_rate_prices_the_range():
     assert total["cost_range"] == pytest.approx([100 * hours for hours in total["hours_range"]])
     assert total["cost_range"][0] < total["cost"] == pytest.approx(3)
     assert total["cost"] < total["cost_range"][1]
+
+
+def test_the_range_is_wide_only_where_the_pace_is_in_doubt():
+    """One editor takes three times as long as the others."""
+    engine, rng = Engine(), Random(0)
+
+    def reach(user):
+        job = Job(Rates())
+        for row in rows(200, 1, user=user, engine="new"):
+            job.add("job", row.segment(), engine.score(row.segment()))
+        low, high = job.quote(Tally()).total["hours_range"]
+        return high / low
+
+    untimed = reach("hasty")
+    for row in rows(600):
+        engine.learn(changed(row, seconds=(30 if row.user == "purist" else 10) * rng.uniform(0.8, 1.2)))
+    assert reach("hasty") < 1.7 < 3 < min(reach(None), untimed)
 
 
 def test_the_page_equals_its_json_and_shows_text_as_text(tmp_path, needs):

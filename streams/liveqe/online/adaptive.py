@@ -25,6 +25,7 @@ from liveqe.online.evidence import NOTHING, Block, Evidence, Head, Part
 from liveqe.online.example import Context, Example, Lesson
 from liveqe.online.heads.blend import Blends
 from liveqe.online.heads.decision import Decision
+from liveqe.online.heads.drift import Drift
 from liveqe.online.heads.expected import Expected
 from liveqe.online.heads.faults import Faults
 from liveqe.online.heads.hter import Hter
@@ -56,6 +57,7 @@ PARTS: tuple[type[Part], ...] = (
     Hter,
     Expected,
     Seconds,
+    Drift,
     Faults,
     Repetition,
     Polarity,

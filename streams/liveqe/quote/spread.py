@@ -7,7 +7,7 @@ from statistics import NormalDist
 from liveqe.events import Prediction
 
 COVERAGE = 0.8
-SEGMENT_SPREAD = 0.7  # how far one segment's time is off, as a share of its prediction
+SEGMENT_SPREAD = 0.65  # how far one segment's time is off, as a share of its prediction
 
 
 class Spread:
@@ -21,7 +21,7 @@ class Spread:
         seconds = prediction.seconds or 0
         self._seconds += seconds
         self._squares += seconds**2
-        self._paces[pair, prediction.user] += seconds * (0.15 if prediction.user else 0.35)
+        self._paces[pair, prediction.user] += seconds * (prediction.seconds_spread or 0)
 
     def range(self) -> tuple[float, float]:
         """In seconds. The total is taken as log-normal, with the predictions' sum as its mean."""
