@@ -32,7 +32,8 @@ def leader_of(samples: Array) -> tuple[int, float]:
 
 def risk_curve(samples: Array, leader: int, counted: float) -> Array:
     """The estimate, the bound and the number of samples at each threshold. `leader`'s count by a factor."""
-    return _curve(sums := _binned(samples, leader, counted), *_calibrated(sums))
+    sums = _binned(samples, leader, counted)
+    return _curve(sums, *_calibrated(sums))
 
 
 @kernel

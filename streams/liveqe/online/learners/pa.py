@@ -33,7 +33,12 @@ class PassiveAggressive(msgspec.Struct, tag="pa", dict=True):
             self.weights.update(dict.fromkeys(features, 0.0))
         self.count += 1
         self._regressor.C = max(self.c, self.first_c / self.count)
-        self._regressor.learn_one(features, float(y))
+        self._regressor.learn_one(features, y)
+        for (
+            name,
+            weight,
+        ) in self.weights.items():  # river leaves numpy's floats, which sum otherwise than stored ones
+            self.weights[name] = float(weight)
 
     @cached_property
     def _regressor(self) -> Any:

@@ -4,13 +4,13 @@ HTER measures effort, and one wrong word costs next to none. So this has its own
 to tell what editors deliver from damaged copies of it. It does not learn online: its signals do.
 """
 
+from collections.abc import Iterator
 from typing import ClassVar, Literal
-
-import numpy as np
 
 from liveqe.compiled import Array
 from liveqe.events import Prediction, Reason
 from liveqe.online.evidence import Evidence, Head
+from liveqe.online.example import Example
 from liveqe.online.heads.meaning.framing import framing
 from liveqe.online.heads.meaning.support import fit_of, support
 from liveqe.online.starting import shipped
@@ -51,18 +51,23 @@ class Meaning(Head):
                 Reason("extra_text", "This seems to be no part of the translation.", "mt", *span)
             )
         elif odds > MAX_ODDS:
-            blame = np.split(shares.sum(1), [len(example.source)])
-            least = min(MIN_BLAME, shares.sum(1).max())
-            sides = ("source", example.source, example.segment.source), ("mt", example.mt, example.segment.mt)
-            for (side, tokens, text), own in zip(sides, blame, strict=True):
-                if len(own) and own.max() >= least:
-                    prediction.reasons.append(
-                        _reason(side, text, *tokens[own.argmax(), START : END + 1].tolist())
-                    )  # type: ignore[arg-type]
+            prediction.reasons += _blamed(example, shares.sum(1))
 
 
-def _reason(side: Literal["source", "mt"], text: str, start: int, end: int) -> Reason:
-    other = "translation" if side == "source" else "source"
-    return Reason(
-        "meaning", f"“{text[start:end]}” seems to have no counterpart in the {other}.", side, start, end
+def _blamed(example: Example, blame: Array) -> Iterator[Reason]:
+    """The most doubtful word, and that of the other side if it is doubtful too."""
+    words, segment = len(example.source), example.segment
+    sides: tuple[tuple[Literal["source", "mt"], str, Array, Array, str], ...] = (
+        ("source", segment.source, example.source, blame[:words], "translation"),
+        ("mt", segment.mt, example.mt, blame[words:], "source"),
     )
+    for side, text, tokens, own, other in sides:
+        if len(own) and own.max() >= min(MIN_BLAME, blame.max()):
+            start, end = tokens[own.argmax(), START : END + 1].tolist()
+            yield Reason(
+                "meaning",
+                f"“{text[start:end]}” seems to have no counterpart in the {other}.",
+                side,
+                start,
+                end,
+            )

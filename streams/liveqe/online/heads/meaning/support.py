@@ -46,7 +46,7 @@ def support(evidence: Evidence) -> tuple[Array, Array]:
     example, words = evidence.example, len(evidence.example.source)
     (pairs, dependable), alignment = evidence.translations, evidence.alignment
     shares = usual_shares(example.source, example.mt, alignment.seen, alignment.pairs)
-    rows = _linked(example.source, example.mt, *alignment[:3], shares)
+    rows = _linked(example.source, example.mt, alignment.seen, alignment.pairs, alignment.posterior, shares)
     _expected(rows, shares, read(dependable, word_keys(example.source, example.mt)))
     texts = [
         np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
