@@ -9,11 +9,12 @@ from liveqe import codec
 from liveqe.engine.engine import Engine
 from liveqe.engine.names import editor_of
 from liveqe.engine.stored.shard import dump_shard
+from liveqe.glossary.entries import Entry, Glossary
 from liveqe.logs.log import Log
 from liveqe.logs.reading import Row
 from liveqe.online.heads.suggestions.choosing import applied
 from liveqe.online.heads.suggestions.head import Suggestions
-from liveqe.settings import Settings
+from liveqe.settings import Policy, Settings
 from liveqe.simulation.replay import replay
 from tests.support.events import changed, post_edit, rows, segment
 
@@ -211,3 +212,26 @@ def test_on_a_real_log_sacrebleu_finds_edits_saved(data):
             gains.append(before - after)
     assert sum(gains) > 100
     assert sum(gain > 0 for gain in gains) >= 3 * sum(gain < 0 for gain in gains)
+
+
+def test_a_wrong_fix_dies_out_though_most_editors_leave_it_in_place():
+    engine, applied_to = taught("Mappe"), []
+    for n, (source, mt) in enumerate(FILES * 10):
+        shown = ask(engine, source, mt).suggested
+        teach(engine, source, mt, shown if shown and n % 5 else mt, user=f"editor {n % 3}", shown=shown)
+        applied_to.append(shown is not None)
+    assert applied_to[0]
+    assert not any(applied_to[-30:])
+
+
+def test_the_glossary_wins():
+    engine = taught()
+    glossary = Glossary([Entry(terms={"en": ["file"], "de": ["Akte"]})])
+    example = engine.analysis.example(segment(source=NEXT[0], mt=NEXT[1]), None, None, None)
+    (shard,) = engine.shards.values()
+    assert shard.predict("id", example, Policy())[0].suggested
+    example.glossaries = [glossary]
+    assert shard.predict("id", example, Policy())[0].suggestions == []
+    entry = Entry(terms={"en": ["old"], "de": ["frühere"]}, forbidden={"de": ["alte"]})
+    example.glossaries = [Glossary([entry])]
+    assert "frühere" in shard.predict("id", example, Policy())[0].suggested

@@ -65,19 +65,11 @@ class Seconds(Head):
 
     def read(self, evidence: Evidence) -> None:
         source, mt = evidence.example.source, evidence.example.mt
-        sums, own = read(self.words, keys := _keys(source, mt)), self.editors.get(evidence.editor, _BLANK)
-        known = (
-            evidence.source_ngrams,
-            evidence.aligned,
-            evidence.p,
-            evidence.notes[Expected.name],
-            evidence.cdf.item(0),
-        )
-        evidence.notes[self.name] = (
-            keys,
-            sums,
-            *_predict(self.shared.filter, own.filter, source, mt, sums, *known),
-        )
+        own, hter = self.editors.get(evidence.editor, _BLANK), evidence.notes[Expected.name]
+        evidence.notes[self.name] = _predict(
+            self.shared.filter, own.filter, self.words, source, mt, evidence.source_ngrams, evidence.aligned,
+            evidence.p, hter, evidence.cdf.item(0),
+        )  # fmt: skip
 
     def answer(self, evidence: Evidence, policy: Policy, prediction: Prediction) -> None:
         *_, words, usual, typical = evidence.notes[self.name]
@@ -112,19 +104,17 @@ class Seconds(Head):
 
 
 @kernel
-def _keys(source: Array, mt: Array) -> Array:
+def _predict(
+    shared: Array, own: Array, table: Array, source: Array, mt: Array, ngrams: Array, aligned: Array,
+    p: Array, hter: float, no_edit: float,
+) -> tuple[Array, Array, Array, int, float, float]:  # fmt: skip
+    """The words' keys and sums, the signals, the number of source words, and the typical time by the shared
+    weights and by the editor's.
+    """
     keys = np.empty(len(source) + len(mt), np.int64)
     for i in range(len(keys)):
         keys[i] = source[i, WORD] if i < len(source) else ~mt[i - len(source), WORD]
-    return keys
-
-
-@kernel
-def _predict(
-    shared: Array, own: Array, source: Array, mt: Array, sums: Array, ngrams: Array, aligned: Array, p: Array,
-    hter: float, no_edit: float,
-) -> tuple[Array, int, float, float]:  # fmt: skip
-    """The signals, the source's words, and the typical time by the shared weights and by the editor's."""
+    sums = read(table, keys)
     x, words, letters, mt_letters = np.empty(WIDTH), 0, 5.0, 5.0
     rare = rare_pairs = lost = lost_letters = jumps = hashed = 0.0
     for i in range(len(source)):
@@ -154,7 +144,7 @@ def _predict(
     usual = deviation = 0.0
     for k in range(WIDTH):
         usual, deviation = usual + shared[0, k] * x[k], deviation + own[0, k] * x[k]
-    return x, words, np.exp(usual), np.exp(usual + deviation)
+    return keys, sums, x, words, np.exp(usual), np.exp(usual + deviation)
 
 
 @inner

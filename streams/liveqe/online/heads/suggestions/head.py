@@ -15,21 +15,19 @@ from liveqe.online.heads.suggestions import record, signals
 from liveqe.online.heads.suggestions.bar import Bar
 from liveqe.online.heads.suggestions.choosing import applied, by_start, chosen, under_glossary
 from liveqe.online.heads.suggestions.judging import judge
-from liveqe.online.heads.suggestions.matches import text_key
 from liveqe.online.heads.suggestions.phrasebook import Phrasebook, Text, hashed, were_shown
-from liveqe.online.heads.suggestions.pieces import words_of
 from liveqe.online.heads.suggestions.ranker import rate, starting_ranker
 from liveqe.online.heads.suggestions.shortlist import shortlist
-from liveqe.online.heads.suggestions.weighing import Candidates, gather
+from liveqe.online.heads.suggestions.weighing import Candidates, gather, post_edit_keys
 from liveqe.online.learners.network import Network, Pass
-from liveqe.online.memory.contexts import DOMAIN, PAIR, USER
+from liveqe.online.memory.contexts import DOMAIN
 from liveqe.online.memory.ngrams import COUNTS
 from liveqe.online.memory.table import add, limited, new_table, read
 from liveqe.settings import Policy
-from liveqe.text.scanner import FORM
-from liveqe.text.tokens import tokenize
+from liveqe.text.tokens import MAX_TOKENS, tokenize
 
-PHRASEBOOK, RECORDS, NGRAMS = 0.7, 0.18, 0.12  # shares of the memory
+PHRASEBOOK, RECORDS, NGRAMS = 0.62, 0.27, 0.11  # shares of the memory
+_ONES = np.ones((2 * MAX_TOKENS + 2, 1), np.float32)  # what a post-edit adds to each of its n-grams
 
 
 class Work(msgspec.Struct):
@@ -40,7 +38,7 @@ class Work(msgspec.Struct):
 
 class Suggestions(Head):
     name: ClassVar = "suggestions"
-    share: ClassVar = 0.25
+    share: ClassVar = 0.3
 
     ranker: Network = msgspec.field(default_factory=starting_ranker)
     book: Phrasebook = msgspec.field(default_factory=Phrasebook)
@@ -77,32 +75,32 @@ class Suggestions(Head):
         if not (lesson.trusted and lesson.text):
             return
         work, example = evidence.notes[self.name], evidence.example
-        text, edited = _text(evidence, lesson), words_of(lesson.edits.post_edit, FORM)
+        text = _text(evidence, lesson)
         if work.seen:
             self.bar.learn(self._saved(work, example, lesson))
             targets = self._count(work, example, text, lesson, 1.0)
             self.ranker.learn(work.found.signals, work.found.whole, work.seen, targets, rate(self.learned))
         if text.shown is None:
             self.book.sight(work.found.sighted)
-        self._remember(evidence, lesson, text, edited)
+        self._remember(evidence, lesson, text)
         self.learned += 1
 
     def revise(self, evidence: Evidence, old: Lesson, new: Lesson) -> None:
         if not old.trusted:
             return
         work, example = evidence.notes[self.name], evidence.example
-        text, edited = _text(evidence, new), words_of(old.edits.post_edit, FORM)
-        if first := self.book.get(key := _key(evidence, edited)):
+        text, (key, ngrams) = _text(evidence, new), _keys(evidence, old)
+        if first := self.book.get(key):
             text.shown = first.shown if new.shown is None else text.shown
             self.book.withdraw(key)
-            self._count_ngrams(edited, -1.0)
+            self.ngrams = add(self.ngrams, COUNTS, ngrams, -_ONES[: len(ngrams)], 0)
             if work.seen:
                 self._count(work, example, first, old, -1.0)
                 work.found = work.found._replace(sums=read(self.records, work.found.keys))
         if new.text:
             if work.seen:
                 self._count(work, example, text, new, 1.0)
-            self._remember(evidence, new, text, words_of(new.edits.post_edit, FORM))
+            self._remember(evidence, new, text)
 
     def forget(self, editor: int) -> None:
         self.book.forget(editor)
@@ -145,18 +143,14 @@ class Suggestions(Head):
         self.records = add(self.records, record.KEEP, found.keys, amounts, len(found.keys))
         return targets if text.shown is None else np.where(shown[:, None], p, targets)
 
-    def _remember(self, evidence: Evidence, lesson: Lesson, text: Text, edited: Array) -> None:
-        tokens = evidence.example.source, evidence.example.mt, lesson.edits.post_edit
-        self.book.learn(_key(evidence, edited), text, *tokens, evidence.aligned)
-        self._count_ngrams(edited, 1.0)
-
-    def _count_ngrams(self, edited: Array, weight: float) -> None:
-        keys, amounts = signals.ngrams_of(edited, weight)
-        self.ngrams = add(self.ngrams, COUNTS, keys, amounts, len(keys))
+    def _remember(self, evidence: Evidence, lesson: Lesson, text: Text) -> None:
+        example, (key, ngrams) = evidence.example, _keys(evidence, lesson)
+        self.book.learn(key, text, example.source, example.mt, lesson.edits.post_edit, evidence.aligned)
+        self.ngrams = add(self.ngrams, COUNTS, ngrams, _ONES, len(ngrams))
 
 
-def _key(evidence: Evidence, edited: Array) -> int:
-    return text_key(evidence.contexts.item(USER), evidence.contexts.item(PAIR), edited)
+def _keys(evidence: Evidence, lesson: Lesson) -> tuple[int, Array]:
+    return post_edit_keys(lesson.edits.post_edit, evidence.contexts)
 
 
 def _text(evidence: Evidence, lesson: Lesson) -> Text:

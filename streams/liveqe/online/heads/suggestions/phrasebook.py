@@ -8,24 +8,28 @@ import msgspec
 import numpy as np
 
 from liveqe.compiled import Array
-from liveqe.online.heads.suggestions.candidates import AT, COLUMNS, END, SIZE, START
+from liveqe.online.heads.suggestions.candidates import AT, COLUMNS, END, MAX_OLD, SIZE, START, WAYS
 from liveqe.online.heads.suggestions.judging import judge
 from liveqe.online.heads.suggestions.phrases import (
+    CHOICES,
     FIX_KEEP,
     INDEX_KEEP,
     SIGHTING_KEEP,
     filings,
-    sightings,
-    vote,
+    voted,
 )
 from liveqe.online.heads.suggestions.pieces import BITS, differences, words_of
-from liveqe.online.memory.table import add, limited, new_table, read
+from liveqe.online.memory.table import add, limited, new_table
 from liveqe.text.scanner import FORM, WORD
-from liveqe.text.tokens import tokenize
+from liveqe.text.tokens import MAX_TOKENS, tokenize
 
-TEXTS, INDEX, FIXES = 0.5, 0.33, 0.17  # shares of the memory
+TEXTS, INDEX, FIXES = 0.68, 0.21, 0.11  # shares of the memory
 PER_TEXT = 130  # the bytes that Python needs to hold one, besides its own
 DROPPED = 16  # when the texts outgrow their share, the oldest one in this many goes
+# What a sighting adds, for as many as a segment can have. A table skips an amount that counts nothing.
+_SIGHTINGS = np.tile(
+    np.array([1e-6, 1, *[0, 0] * CHOICES], np.float32), ((MAX_TOKENS + 1) * (MAX_OLD + 1) * WAYS, 1)
+)
 
 
 class Text(msgspec.Struct, array_like=True):
@@ -92,15 +96,14 @@ class Phrasebook(msgspec.Struct):
 
     def sight(self, keys: Array) -> None:
         """Counts the phrases of an MT that an editor has had before them."""
-        self.index = add(self.index, SIGHTING_KEEP, keys, sightings(len(keys)), 0)
+        self.index = add(self.index, SIGHTING_KEEP, keys, _SIGHTINGS, 0)
 
     def learn(self, key: int, text: Text, source: Array, mt: Array, edited: Array, aligned: Array) -> None:
         """The arrays are the text's `tokens`."""
         self._keep(key, text)
         if text.post_edit != text.mt:
             keys, votes = self._file(key, text, source, mt, edited, aligned, 1.0)
-            vote(entries := read(self.index, keys), votes)
-            self.index = add(self.index, INDEX_KEEP, keys, entries, len(keys))
+            self.index = add(self.index, INDEX_KEEP, keys, voted(self.index, keys, votes), len(keys))
 
     def withdraw(self, key: int) -> None:
         """Its votes stay in the index, but a fix with no support is never offered."""

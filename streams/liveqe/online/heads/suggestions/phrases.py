@@ -16,6 +16,7 @@ from liveqe.online.heads.suggestions.candidates import (
     wrongness,
 )
 from liveqe.online.heads.suggestions.pieces import BITS, phrase, word_at, words_of
+from liveqe.online.memory.table import read
 from liveqe.online.signals import at
 from liveqe.text.scanner import END, FORM, START, WORD, mix
 
@@ -87,14 +88,6 @@ def offer_phrases(
 
 
 @kernel
-def sightings(count: int) -> Array:
-    amounts = np.zeros((count, len(INDEX_KEEP)), np.float32)
-    for n in range(count):
-        amounts[n, EDITS], amounts[n, SEEN] = 1e-6, 1  # a table skips an amount that counts nothing
-    return amounts
-
-
-@kernel
 def filings(
     pieces: Array, source: Array, mt: Array, edited: Array, aligned: Array, text: int, weight: float
 ) -> tuple[Array, Array, Array, Array]:
@@ -129,8 +122,9 @@ def filings(
 
 
 @kernel
-def vote(entries: Array, votes: Array) -> None:
-    """Counts a replacement into each entry, in the manner of Misra and Gries."""
+def voted(index: Array, keys: Array, votes: Array) -> Array:
+    """The keys' entries with a replacement counted into each, in the manner of Misra and Gries."""
+    entries = read(index, keys)
     for n in range(len(entries)):
         entry, chosen, weakest = entries[n], -1, 0
         entry[EDITS] += 1
@@ -144,3 +138,4 @@ def vote(entries: Array, votes: Array) -> None:
             entry[NEW + weakest], entry[VOTES + weakest] = votes[n], 1
         else:
             entry[VOTES + weakest] -= 1
+    return entries

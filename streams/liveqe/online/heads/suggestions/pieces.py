@@ -1,6 +1,6 @@
 """Cuts the difference between an MT and a post-edit into fixes.
 
-A word is the hash of its form, cut to the bits that a table's floats can hold.
+A word is the hash of its form, cut to the bits that a table's floats hold exactly.
 """
 
 import numpy as np

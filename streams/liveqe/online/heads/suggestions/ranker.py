@@ -9,7 +9,7 @@ from liveqe.online.learners.network import Network
 
 WEIGHTS = files("liveqe.online.heads.suggestions") / "starting-weights.msgpack"
 HIDDEN = (16, 8)
-RATE, SETTLING, MIN_PACE = 4e-3, 300, 0.15  # its step, which starts to shrink over so many post-edits
+RATE, SETTLING, MIN_PACE = 5e-3, 300, 0.3  # its step, which starts to shrink over so many post-edits
 
 
 @cache

@@ -54,14 +54,12 @@ def _fixed(mt: Array, start: int, end: int, new: Array, j: int) -> int:
 
 
 @kernel
-def ngrams_of(words: Array, weight: float) -> tuple[Array, Array]:
-    """The keys of a post-edit's pairs and triples of words, and what to add to each."""
-    keys, amounts = np.empty(2 * len(words) + 2, np.int64), np.empty((2 * len(words) + 2, 1), np.float32)
+def ngram_keys(words: Array) -> Array:
+    keys = np.empty(2 * len(words) + 2, np.int64)
     for j in range(len(words) + 1):
         keys[2 * j] = pair = mix(word_at(words, j - 1), word_at(words, j))
         keys[2 * j + 1] = mix(pair, word_at(words, j + 1))
-        amounts[2 * j, 0] = amounts[2 * j + 1, 0] = weight
-    return keys, amounts
+    return keys
 
 
 @inner

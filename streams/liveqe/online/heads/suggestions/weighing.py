@@ -9,12 +9,12 @@ import numpy as np
 
 from liveqe.compiled import Array, kernel
 from liveqe.online.heads.suggestions.candidates import KEY, new_sheet, spell_out
-from liveqe.online.heads.suggestions.matches import offer_matches
+from liveqe.online.heads.suggestions.matches import offer_matches, text_key
 from liveqe.online.heads.suggestions.phrases import offer_phrases, places
 from liveqe.online.heads.suggestions.pieces import words_of
 from liveqe.online.heads.suggestions.record import record_keys
-from liveqe.online.heads.suggestions.signals import describe, join_keys
-from liveqe.online.memory.contexts import user_key
+from liveqe.online.heads.suggestions.signals import describe, join_keys, ngram_keys
+from liveqe.online.memory.contexts import PAIR, USER, user_key
 from liveqe.online.memory.table import read
 from liveqe.text.scanner import FORM, WORD
 
@@ -53,3 +53,10 @@ def gather(
         rows, origins, new, joins, sums, copied, tokens, mt, aligned, p, no_edit, learned
     )
     return rows, new, keys, sums, signals, whole, sighted
+
+
+@kernel
+def post_edit_keys(post_edit: Array, contexts: Array) -> tuple[int, Array]:
+    """What its text is filed under, and its n-grams."""
+    words = words_of(post_edit, FORM)
+    return text_key(contexts[0, USER], contexts[0, PAIR], words), ngram_keys(words)

@@ -33,9 +33,7 @@ class Phrase(NamedTuple):
 
     @property
     def text(self) -> str:
-        return self.whole[self.offset(self.start) : self.tokens.item(self.end - 1, END)] * (
-            self.end > self.start
-        )
+        return self.whole[self.offset(self.start) : self.after(self.end - 1)] if self.end > self.start else ""
 
     def offset(self, j: int) -> int:
         return self.tokens.item(j, START) if j < len(self.tokens) else len(self.whole)
@@ -60,6 +58,9 @@ class Phrase(NamedTuple):
         left = min(j, j + side)
         return Edge(self.kind(j), self.whole[self.after(left) : self.offset(left + 1)], self.kind(j + side))
 
+    def ends(self) -> tuple[str | None, str | None]:
+        return self.kind(self.start), self.kind(self.end - 1)
+
     def opens_sentence(self) -> bool:
         j = self.start - 1
         while (kind := self.kind(j)) in QUOTES or kind in OPENERS or kind in ("<", "</"):
@@ -69,58 +70,55 @@ class Phrase(NamedTuple):
 
 def fitted(old: Phrase, new: Phrase, tokenized: bool) -> tuple[int, int, str] | None:
     """The span of the MT to replace and its text, or None if the fix does not fit in this place."""
-    was, text, opens = old.text, new.text, old.opens_sentence()
-    following = old.whole[old.offset(old.end) : old.after(old.end)] if old.end < len(old.tokens) else ""
-    if not text and opens and was[0].isupper() and following.islower():
-        return old.offset(old.start), old.after(old.end), following[0].title() + following[1:]
-    if not was and text[0].isalpha() and following[:1].isupper() and opens != new.opens_sentence():
-        return None
-    text = text and _cased(old, new, opens)
-    if (
-        was
-        and text
-        and (
-            tokenized
-            or (old.kind(old.start), old.kind(old.end - 1)) == (new.kind(new.start), new.kind(new.end - 1))
-        )
-    ):
-        return (old.offset(old.start), old.after(old.end - 1), text) if text != was else None
-    left, right = old.edge(old.start - 1, 1), old.edge(old.end, -1)
+    was, text = old.text, new.text
+    if was and text:
+        text = _cased(was, text, old, new)
+        if tokenized or old.ends() == new.ends():
+            return (old.offset(old.start), old.after(old.end - 1), text) if text != was else None
+    elif old.end < len(old.tokens):
+        following = old.whole[old.offset(old.end) : old.after(old.end)]
+        if was[:1].isupper() and following.islower() and old.opens_sentence():
+            return old.offset(old.start), old.after(old.end), following[0].title() + following[1:]
+        if text[:1].isalpha() and following[0].isupper() and old.opens_sentence() != new.opens_sentence():
+            return None
+    return _spaced(text, old, new, tokenized)
+
+
+def _cased(was: str, text: str, old: Phrase, new: Phrase) -> str:
+    """A name such as `iPhone` or `EU` keeps its case, unless the whole MT is in capitals."""
+    if _in_capitals(old.whole):
+        return text.upper() if was.isupper() and text.upper() != was else text
+    if new.whole.isupper() and _in_capitals(text) and was != was.upper():
+        return text.lower() if was.islower() else text.capitalize()
+    first = text.split()[0]
+    if was[0].isupper() and first.islower() and old.opens_sentence():
+        return text[0].title() + text[1:]
+    if was[0].islower() and first.istitle() and first[1:] and text.lower() != was and new.opens_sentence():
+        return text[0].lower() + text[1:]
+    return text
+
+
+def _in_capitals(text: str) -> bool:
+    return text.isupper() and sum(map(str.isupper, text)) > ACRONYM
+
+
+def _spaced(text: str, old: Phrase, new: Phrase, tokenized: bool) -> tuple[int, int, str]:
+    """Writes all between the two words that stay, and then leaves out the spaces that are there already."""
+    left, right = old.start > 0, old.end < len(old.tokens)
     if tokenized:
-        text = " ".join([""] * bool(left.kind) + [text] * bool(text) + [""] * bool(right.kind))
+        text = " ".join([""] * left + [text] * bool(text) + [""] * right)
     elif text:
-        text = (
-            _between(left, new.edge(new.start, -1), 1) + text + _between(new.edge(new.end - 1, 1), right, -1)
-        )
+        before = _between(old.edge(old.start - 1, 1), new.edge(new.start, -1), 1)
+        text = before + text + _between(new.edge(new.end - 1, 1), old.edge(old.end, -1), -1)
     else:
-        text = _between(left, right, 1)
-    start = old.after(old.start - 1) if left.kind else old.offset(0)
-    end = old.offset(old.end) if right.kind else max(start, old.after(old.end - 1))
+        text = _between(old.edge(old.start - 1, 1), old.edge(old.end, -1), 1)
+    start = old.after(old.start - 1) if left else old.offset(0)
+    end = old.offset(old.end) if right else max(start, old.after(old.end - 1))
     while start < end and text[:1] == old.whole[start] and text[0].isspace():
         start, text = start + 1, text[1:]
     while start < end and text[-1:] == old.whole[end - 1] and text[-1].isspace():
         end, text = end - 1, text[:-1]
     return start, end, text
-
-
-def _cased(old: Phrase, new: Phrase, opens: bool) -> str:
-    """A name such as `iPhone` or `EU` keeps its case, unless the whole MT is in capitals."""
-    was, text = old.text, new.text
-    first = text.split()[0]
-    if new.whole.isupper() and sum(map(str.isupper, text)) > ACRONYM and was.lower() != was.upper() != was:
-        text = first = text.lower() if was.islower() else text.capitalize()
-    if (
-        old.whole.isupper()
-        and was.isupper()
-        and sum(map(str.isupper, old.whole)) > ACRONYM
-        and text.upper() != was
-    ):
-        return text.upper()
-    if opens and was[:1].isupper() and first.islower():
-        return text[0].title() + text[1:]
-    if was[:1].islower() and first[1:].islower() and text.lower() != was and new.opens_sentence():
-        return text[0].lower() + text[1:]
-    return text
 
 
 def _between(left: Edge, right: Edge, order: int) -> str:
