@@ -23,6 +23,7 @@ def test_the_examples_run(broker, serve, needs, tmp_path):
     needs("curl", "curl")
     server = serve("--kafka", broker.hosts).ready()
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    failures = []
     for page in PAGES:
         (folder := tmp_path / page.stem).mkdir()
         for kind, code in blocks(page):
@@ -30,11 +31,11 @@ def test_the_examples_run(broker, serve, needs, tmp_path):
             shell = ["bash", "-euo", "pipefail"] if kind == "sh" else [sys.executable]
             env = os.environ | {"PATH": path, "no_proxy": "127.0.0.1"}
             done = subprocess.run([*shell, "-c", code], cwd=folder, env=env, capture_output=True, timeout=300)
-            assert done.returncode == 0, f"{page.name}:\n{code}\n{done.stderr.decode()}"
-    assert {stream["user"] for stream in server.streams()} == {
-        "thorough",
-        "purist",
-    }  # imported, less the erased
+            failures += [f"{page.name}:\n{code}\n{done.stderr.decode()}"] if done.returncode else []
+        if page.name == "operating.md":
+            editors = {(stream["tenant"], stream["user"]) for stream in server.streams()}
+    assert not failures, "\n".join(failures)
+    assert editors == {(None, "thorough"), (None, "purist")}  # imported, less the erased editor and tenant
 
 
 def test_the_settings_example_is_valid(tmp_path):
@@ -46,7 +47,7 @@ def test_the_settings_example_is_valid(tmp_path):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    for file, heading in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+    for file, heading in re.findall(r"\]\((?!https://)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
         target = page.parent / (file or page.name)
         assert target.exists()
         if heading:
