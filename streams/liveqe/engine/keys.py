@@ -5,10 +5,11 @@ tells apart the rows that share those.
 """
 
 from functools import lru_cache
+from zlib import crc32
 
 import msgspec
 
-from liveqe.engine.names import CONTENT, SHARD_BYTES, digest, editor_of, mark_of, marks_by, shard_of
+from liveqe.engine.names import CONTENT, SHARD_BYTES, digest, editor_of, marks_by, shard_of
 from liveqe.events import Identity, PostEdit, Segment
 from liveqe.text.languages import language
 
@@ -59,12 +60,24 @@ def taught_key(segment: Segment, user: str) -> bytes:
     return shard_of(segment) + TAUGHT + digest(16, *names)
 
 
+@lru_cache(maxsize=4096)
+def _sender(document: str | None, user: str) -> int:
+    return int.from_bytes(digest(8, document or None, user))
+
+
 def sent_mark(edit: PostEdit) -> int:
-    """Knows a post-edit again, with or without its segment."""
-    content = mark_of(edit.segment_id, edit.document or None, edit.user, edit.post_edit)
+    """Knows a post-edit again, with or without its segment.
+
+    No tenant goes into a mark's content, so that it holds when a history is given to another.
+    """
+    content = (
+        int.from_bytes(id_of(edit.segment_id))
+        ^ _sender(edit.document, edit.user)
+        ^ crc32(edit.post_edit.encode())
+    )
     return marks_by(editor_of(edit.tenant, edit.user)) + content % CONTENT
 
 
 def learned_mark(key: bytes, post_edit: str | None) -> int:
     """Knows one text of one editor for one segment again, or with None, any text."""
-    return mark_of(key[SHARD_BYTES:], post_edit)
+    return int.from_bytes(key[-8:]) ^ (1 << 32 if post_edit is None else crc32(post_edit.encode()))

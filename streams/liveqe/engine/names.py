@@ -55,11 +55,7 @@ def tenant_of(tenant: str | None) -> bytes:
     return digest(12, tenant or None)
 
 
+@lru_cache(maxsize=2**14)
 def marks_by(editor: bytes) -> int:
     """Where an editor's marks start, in order."""
     return int.from_bytes(editor[:8]) // CONTENT * CONTENT
-
-
-def mark_of(*parts: str | bytes | None) -> int:
-    """A 64-bit hash. No tenant goes into one, so that marks hold when a history is given to another."""
-    return int.from_bytes(blake2b(_encode(parts), digest_size=8).digest())

@@ -32,8 +32,9 @@ class Ledger:
         self.horizon = 0.0  # what was written before it has expired
         self.touched: set[int] = set()  # the pages that have been read since the last snapshot
         self._rows: list[Row] = []
-        self._groups: dict[bytes, list[int]] = {}  # the index of those rows
-        self._size = 0
+        self._newest: dict[bytes, int] = {}  # the number of each key among those rows
+        self._groups: dict[bytes, list[int]] = {}  # the index of the first `_grouped` of them, made for scans
+        self._size = self._grouped = 0
         self._spill: Spill | None = None
 
     @property
@@ -51,8 +52,7 @@ class Ledger:
         serial = self.sealed + len(self._rows)
         self._rows.append(row)
         self._size += len(row.value) + 100
-        for prefix in _prefixes(row):
-            self._groups.setdefault(prefix, []).append(serial)
+        self._newest[row.key] = serial
         return serial
 
     def at(self, serial: int) -> Row:
@@ -63,7 +63,7 @@ class Ledger:
         return page.row(serial)
 
     def get(self, key: bytes) -> tuple[int, Row] | None:
-        for serial in self._serials(key[:NARROW]):
+        for serial in (self._newest[key],) if key in self._newest else self._sealed(key[:NARROW]):
             row = self.at(serial)
             if row.key == key:
                 return (serial, row) if row.time >= self.horizon else None
@@ -110,11 +110,14 @@ class Ledger:
         self.fill(page, paged(self._rows))
         self.pages.append(page)
         self.index.extend(
-            crc32(prefix) << 32 | serial % _WRAP
-            for prefix, serials in self._groups.items()
-            for serial in serials
+            [
+                crc32(prefix) << 32 | serial % _WRAP
+                for serial, row in enumerate(self._rows, self.sealed)
+                for prefix in _prefixes(row)
+            ]
         )
-        self.sealed, self._rows, self._groups, self._size = page.end, [], {}, 0
+        self.sealed, self._rows, self._newest, self._groups = page.end, [], {}, {}
+        self._size = self._grouped = 0
 
     def fill(self, page: Page, data: bytes) -> None:
         """A file takes about an eighth of the pages, so that the disk is freed as they expire."""
@@ -124,7 +127,14 @@ class Ledger:
 
     def _serials(self, prefix: bytes) -> Iterator[int]:
         """Newest first. A few may belong to another prefix with the same checksum."""
+        for serial in range(self.sealed + self._grouped, self.end):
+            for each in _prefixes(self._rows[serial - self.sealed]):
+                self._groups.setdefault(each, []).append(serial)
+        self._grouped = len(self._rows)
         yield from reversed(self._groups.get(prefix, ()))
+        yield from self._sealed(prefix)
+
+    def _sealed(self, prefix: bytes) -> Iterator[int]:
         low, last = crc32(prefix) << 32, self.sealed - 1
         for view in reversed(self.index.views):
             start = bisect_left(view, low)
