@@ -23,6 +23,7 @@ _COMPOUNDING = {"af", "da", "de", "et", "fi", "hu", "is", "lb", "nb", "nl", "nn"
 _DECLINING_NAMES = {"bs", "cs", "et", "eu", "fi", "hr", "hu", "lt", "lv", "pl", "sk", "sl", "sr"}
 _LINKS = ("", "s", "n", "e", "en", "es", "er")
 _PREFIXES = {"ar": "(?:[وف]?(?:[بك]?ال|لل|[بكل])?)", "he": "[והבכלמש]{0,3}"}  # articles and prepositions
+_PARTICIPLE = re.compile("([a-zäöü]{0,8}?)ge([a-zäöü]{3,20}?)e?t(?:e[mnrs]?)?")  # aus-ge-blend-et
 JOINERS = re.compile("[-/']")
 _PLAIN = str.maketrans("’ʼ‐‑ёşţı", "''--еșți", "\u00ad\u200c\u2060\u0307") | str.maketrans({"ß": "ss"})
 
@@ -81,6 +82,9 @@ class Forms:
     def _bases(self, word: str) -> frozenset[str]:
         """The word and what it is surely a form of. `l'écran` and `file's` lose what is attached."""
         bases = {plain := folded(word), *self.lemmas(word)}
+        if self._code == "de" and (participle := _PARTICIPLE.fullmatch(plain)):
+            verbs = (participle[1] + participle[2] + ending for ending in ("en", "n"))
+            bases.update(verb for verb in verbs if verb in self.lemmas(verb))
         if "'" in plain and (longest := max(plain.split("'"), key=len)):
             bases |= self.bases(longest)
         elif self._code == "ko":  # particles follow the noun without a space
@@ -141,7 +145,7 @@ class Forms:
         stems = {text.removesuffix(link) for link in _LINKS}
         return (
             any(map(self._is_word, stems))
-            or (len(text) > 4 and (self._is_word(text + "e") or self._is_word(text + "en")))
+            or (len(text) > 3 and (self._is_word(text + "e") or self._is_word(text + "en")))
             or any(self._is_word(stem[n:]) for stem in stems for n in range(3, len(stem) - 3))
         )
 
