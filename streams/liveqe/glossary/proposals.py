@@ -7,6 +7,7 @@ all post-edits, and whose translation it replaced. Articles and changes of style
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cache
+from itertools import product
 from typing import NamedTuple
 
 import msgspec
@@ -20,6 +21,7 @@ FOLLOWED = 0.7  # and this share of the post-edits has it
 TOGETHER = 0.5  # the least Dice coefficient of the two terms
 REPLACED = 0.5  # the share of those changes that took out a translation of the source term
 SAME_FAULT = 0.4  # and the share of these in which it was the same translation
+MARGIN = 0.03  # by which a pairing must beat any other translation of its source
 NEAR = 4  # tokens
 
 
@@ -87,7 +89,14 @@ class _Corpus:
             if different >= FEWEST_SOURCES and len(replaced) >= max(
                 REPLACED * len(made), CHANGED * len(seen)
             ):
-                yield _Pairing(dice + 0.2 * len(replaced) / len(made), source, target, replaced)
+                # Words that only ever come together are one term, if editors brought in each of them.
+                whole = len(source) == len(target) and all(
+                    2 * len(self.brought.get((word,), set()) & replaced.keys()) > len(replaced)
+                    for word in target
+                )
+                length = len(source) + len(target)
+                score = dice + 0.2 * len(replaced) / len(made) + (0.01 if whole else -0.04) * (length - 2)
+                yield _Pairing(score, source, target, replaced)
 
     def _replaced(self, n: int, source: Phrase, target: Phrase) -> list[Phrase]:
         """The MT's phrases for the source phrase that the target has taken the place of."""
@@ -134,20 +143,20 @@ def propose(
 
 def _distinct(found: list[_Pairing]) -> list[_Pairing]:
     """Of the pairings that share a word and explain the same edits, the one that is surest."""
-
-    def rank(pairing: _Pairing) -> tuple[float, Phrase, Phrase]:
-        return (
-            0.04 * (len(pairing.source) + len(pairing.target)) - pairing.score,
-            pairing.source,
-            pairing.target,
-        )
-
+    single = {(each.source[0], each.target[0]): each for each in found if len(each.source + each.target) == 2}
+    rivals = defaultdict[Phrase, list[_Pairing]](list)
+    for pairing in found:
+        rivals[pairing.source].append(pairing)
     kept: list[_Pairing] = []
     explained = defaultdict[tuple[int, str], set[int]](set)
-    for pairing in sorted(found, key=rank):
-        words = [
-            (side, word) for side, phrase in enumerate((pairing.source, pairing.target)) for word in phrase
-        ]
+    for pairing in sorted(found, key=lambda each: (-each.score, each.source, each.target)):
+        parts = filter(None, map(single.get, product(pairing.source, pairing.target)))
+        if any(len(part.replaced) > 2 * len(pairing.replaced) for part in parts):
+            continue  # a term, with a word that happened to stand beside it
+        others = (each for each in rivals[pairing.source] if set(each.target).isdisjoint(pairing.target))
+        if any(each.score > pairing.score - MARGIN for each in others):
+            continue  # the post-edits cannot tell which of two words translates it
+        words = [*((0, word) for word in pairing.source), *((1, word) for word in pairing.target)]
         done = set().union(*(explained[word] for word in words))
         if 2 * len(done & pairing.replaced.keys()) < len(pairing.replaced):
             kept.append(pairing)
