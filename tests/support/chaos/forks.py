@@ -13,8 +13,9 @@ _forks.set_forkserver_preload(["__main__", "tests.support.chaos.warm"])
 
 def _run(arguments, log, env):
     os.environ.update(env)
-    for stream in (1, 2):
-        os.dup2(os.open(log, os.O_WRONLY | os.O_APPEND | os.O_CREAT), stream)
+    with log.open("ab") as file:
+        for stream in (1, 2):
+            os.dup2(file.fileno(), stream)
     sys.argv[1:] = arguments
     runpy.run_path(str(FAULTY[-1]), run_name="__main__")
 

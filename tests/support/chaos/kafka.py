@@ -138,7 +138,7 @@ class _Run(Run):
 
 
 def on_kafka(folder, rows, faults, checkpoint_events):
-    broker = Broker(folder, "group.min.session.timeout.ms=1000")
+    broker = Broker(folder)
     try:
         return _Run(folder, broker, rows, faults, checkpoint_events)()
     finally:

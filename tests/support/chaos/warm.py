@@ -7,7 +7,6 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 from liveqe.simulation.warm_up import warm_up
 from liveqe_services import deployment  # noqa: F401
 from liveqe_services.cli import app  # noqa: F401
-from liveqe_services.kafka import faust_app, member
+from liveqe_services.kafka import member  # noqa: F401
 
-faust_app.SESSION_SECONDS, member.COMMIT_SECONDS = 3, 0.5  # a kill is noticed in half of the usual time
 warm_up()
