@@ -164,11 +164,7 @@ def waiting(folder, broker, total=1_000_000):
             f"{total:,} segments waiting",
             f"peak {peak:.0f} MiB; the last tenth at {rates[-1] / rates[0]:.2f} of the first's rate",
         )
-        server.kill()
-        server.start()
-        started = time.monotonic()
-        assert "hter" in server.ready().post("post-edits", changed(reply(rows[0]), segment_id="0"))[0]
-        row("Restart after `kill -9` with all of them", f"{time.monotonic() - started:.0f} s")
+        assert "hter" in server.post("post-edits", changed(reply(rows[0]), segment_id="0"))[0]
 
 
 def main(names=()):

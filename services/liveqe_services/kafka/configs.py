@@ -69,8 +69,10 @@ def review(name: str, actual: Mapping[str, str], replicas: int) -> Iterator[Find
         yield Finding("cleanup.policy", "deletes what was learned", "compact", True)
     elif name == "checkpoints" and "compact" not in policy:
         yield Finding("cleanup.policy", "keeps every old checkpoint, and erased text", "compact")
-    elif name != "checkpoints" and name in (*INPUTS, "journal", "replies") and "compact" in policy:
+    elif name in (*INPUTS, "journal", "replies") and "compact" in policy:
         yield Finding("cleanup.policy", "keeps records by key and not by age", "delete", name == "journal")
+    if name in INPUTS and expires and actual.get("message.timestamp.type") == "CreateTime":
+        yield Finding("message.timestamp.type", "soon deletes events with old timestamps", "LogAppendTime")
     if name == "journal":
         for key, least in (("retention.ms", HOUR), ("retention.bytes", JOURNAL_BYTES)):
             if number(key) < least:

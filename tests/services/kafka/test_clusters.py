@@ -178,6 +178,7 @@ def test_a_setting_that_would_lose_data_stops_the_worker(cluster):
         ("journal", {"retention.bytes": "1000000"}, [True]),
         ("journal", {"message.timestamp.type": "CreateTime", "retention.ms": "86400000"}, []),
         ("journal", {"min.insync.replicas": "2"}, [False]),
+        ("segments", {"message.timestamp.type": "CreateTime", "retention.ms": "86400000"}, [False]),
         ("predictions", {"cleanup.policy": "compact"}, []),
         ("predictions", {"max.message.bytes": "100000"}, [True]),
         ("segments", {"cleanup.policy": "compact", "max.message.bytes": "100000"}, [False]),

@@ -101,9 +101,9 @@ def test_no_new_event_vanishes_when_topics_and_offsets_change(serve, cluster):
 
     def recreate():
         administer(cluster, "delete_topics", [cluster.topic("segments")])
-        create(cluster, "segments")
+        create(cluster, "segments", configs={"retention.ms": "-1"})
 
-    create(cluster, "segments")
+    create(cluster, "segments", configs={"retention.ms": "-1"})
     send(cluster, "a0", "a1", "a2", timestamp=LONG_AGO)
     move_group(cluster, "segments", 2)
     worker = serve(*flags(cluster), "--partitions", 1).ready()
