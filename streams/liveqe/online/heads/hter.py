@@ -29,12 +29,8 @@ class Hter(Head):
     level: float = COVERAGE
 
     def read(self, evidence: Evidence) -> None:
-        example = evidence.example
-        if (
-            example.faults
-            and not evidence.approved
-            and any(each.kind in NO_TRANSLATION for each in example.faults)
-        ):
+        example, is_new = evidence.example, not (evidence.approved or evidence.corrected)
+        if example.faults and is_new and any(each.kind in NO_TRANSLATION for each in example.faults):
             evidence.cdf = KEPT_ANYWAY * evidence.cdf
         x, median, low, high = _summary(evidence.cdf, len(example.mt), self.level)
         experts = self.streams.get(evidence.editor, {}).get(example.context.domain or "", _BLANK)
