@@ -196,6 +196,18 @@ def test_a_segment_at_the_limit_is_not_taken_over_it():
     assert ask(engine, source, mt).suggested.count("Datei") > 900
 
 
+def test_with_a_delay_the_bar_judges_what_was_published():
+    engine = taught()
+    assert engine.predict(segment(source=NEXT[0], mt=NEXT[1], segment_id="late")).suggested
+    for source, mt in FILES * 2:
+        teach(engine, source, mt, mt, user="c", shown=mt.replace("Akte", "Datei"))
+    assert ask(engine).suggested is None
+    bar = next(iter(engine.shards.values())).model.part(Suggestions).bar
+    before = bar.height
+    engine.learn(post_edit(NEXT[1], segment_id="late"))
+    assert bar.height > before
+
+
 def test_on_a_real_log_sacrebleu_finds_edits_saved(data):
     log = [row for _, row in Log([data / "logs" / "zouhar2021_en-cs.jsonl.gz"], Row)]
     metric, gains = TER(normalized=True), []

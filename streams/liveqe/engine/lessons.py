@@ -53,7 +53,7 @@ class Lessons:
             example = self._example(kept, edit.user, domain)
             edits, _ = self.analysis.edits(segment.mt, edit.post_edit)
             foreseen = (segment.user, segment.domain or None) == example.context[:2]
-            self._shards.to_change(segment).learn(taught, example, edits, foreseen, edit)
+            self._shards.to_change(segment).learn(taught, example, edits, foreseen, edit, kept.suggested)
         return taught
 
     def revise(self, segment: Segment, base: BaseScores | None, taught: Taught, edit: PostEdit) -> None:

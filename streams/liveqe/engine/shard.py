@@ -15,6 +15,7 @@ from liveqe.online.adaptive import Adaptive
 from liveqe.online.baseline import Baseline
 from liveqe.online.evidence import rounded
 from liveqe.online.example import Context, Example, Lesson
+from liveqe.online.heads.suggestions.phrasebook import hashed
 from liveqe.settings import Policy
 from liveqe.text.languages import language
 
@@ -59,9 +60,19 @@ class Shard(msgspec.Struct):
             prediction.model += f"+{example.base.model}"
         if segment.metadata is not None:
             segment = msgspec.structs.replace(segment, metadata=None)
-        return prediction, Kept(prediction_id, segment, list(map(rounded, learners)), verdict, example.base)
+        suggested = hashed(prediction.suggested, example.tokenized) if prediction.suggested else None
+        learners = list(map(rounded, learners))
+        return prediction, Kept(prediction_id, segment, learners, verdict, example.base, suggested)
 
-    def learn(self, taught: Taught, example: Example, edits: Edits, foreseen: bool, edit: PostEdit) -> None:
+    def learn(
+        self,
+        taught: Taught,
+        example: Example,
+        edits: Edits,
+        foreseen: bool,
+        edit: PostEdit,
+        suggested: bytes | None,
+    ) -> None:
         """Learns an editor's first version of a segment, and notes in `taught` how.
 
         Unless the prediction had `foreseen` this stream, it lacks the running mean that the model must beat.
@@ -78,7 +89,9 @@ class Shard(msgspec.Struct):
             taught.learners[self.model.learners.index("mean")] = score.hter / score.post_edits
         taught.number = score.count(taught.learners, taught.verdict, edits.hter)
         changed = _differ(example.segment.mt, edit.post_edit)
-        lesson = Lesson(edits, changed, edit.post_edit, edit.shown, edit.seconds, taught.verdict)
+        lesson = Lesson(
+            edits, changed, edit.post_edit, edit.shown, edit.seconds, taught.verdict, suggested=suggested
+        )
         self.model.learn(example, lesson)
         taught.shared = lesson.trusted
 

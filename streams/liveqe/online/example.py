@@ -75,3 +75,4 @@ class Lesson(msgspec.Struct):
     weight: float = 1.0  # how many segments it stands for: an audited one stands for those that were accepted
     doubted: list[int] = []  # the editors who now seem to confirm segments unread
     targets: Array = NO_TOKENS  # what the word network should have said
+    suggested: bytes | None = None  # given, like `verdict`: the hashes of what was suggested at the time

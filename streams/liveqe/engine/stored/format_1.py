@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from liveqe.engine.keys import TAUGHT, kind_of, learned_mark
+from liveqe.engine.keys import SEGMENT, TAUGHT, kind_of, learned_mark
 from liveqe.engine.names import CONTENT, SHARD_BYTES, marks_by
 from liveqe.engine.stored import progress, records, rows, settings, units
 from liveqe.engine.stored.progress import Blob
@@ -117,6 +117,9 @@ def units_of(old: Iterable[rows.Row], tokenized: bool | None = None) -> list[uni
             sent.append(marks_by(row.owner or b"") + any_text)
             learned.append(learned_mark(row.key, taught.post_edit))
             row = msgspec.structs.replace(row, value=msgspec.json.encode(taught))
+        elif row.value and kind_of(row.key) == SEGMENT:
+            fields = msgspec.json.decode(row.value, type=list[msgspec.Raw])
+            row = msgspec.structs.replace(row, value=msgspec.json.encode([*fields, None]))
         if row.value:
             new.append(row)
     runs = {

@@ -17,13 +17,14 @@ class Row(Stored, array_like=True, gc=False):
 
 
 class Kept(Stored, array_like=True):
-    """A segment as it was scored."""
+    """A segment as it was scored. `suggested` is kept as hashes, since its words may have to be erased."""
 
     prediction_id: str
     segment: Segment
     learners: list[float]
     verdict: Verdict | None
     base: BaseScores | None
+    suggested: bytes | None
 
 
 class Taught(Stored, array_like=True):

@@ -29,7 +29,7 @@ FIRST = {
 }  # fmt: skip
 WIDTH = len(FIRST)
 # The variances of a weight and of the constant at first, and what the constant's gains with each post-edit.
-SHARED, OWN = (0.08, 0.25, 1e-6), (0.02, 0.15, 1e-5)
+SHARED, OWN = (0.08, 0.25, 1e-6), (0.008, 0.15, 2e-6)
 NOISE = 0.5  # the variance of a time's logarithm
 MAX_SURPRISE = 1.5  # in that logarithm, so that a break or a slip of the clock teaches little
 SHORTEST = 1.0  # seconds; less is noise

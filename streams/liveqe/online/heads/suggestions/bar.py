@@ -9,7 +9,7 @@ import msgspec
 ODDS = 3.4
 LOWEST, HIGHEST = 0.05, 0.9
 FIRST_STEP, LAST_STEP, SETTLING = 0.05, 0.004, 8  # the step halves over the first so many segments
-USUAL, EASING = 0.35, 2e-4  # above this it sinks with each post-edit, so that nothing is barred for ever
+USUAL, EASING = 0.45, 0.02  # above this it sinks with each post-edit, so that nothing is barred for ever
 
 
 class Bar(msgspec.Struct):

@@ -15,7 +15,8 @@ from liveqe.online.heads.suggestions import record, signals
 from liveqe.online.heads.suggestions.bar import Bar
 from liveqe.online.heads.suggestions.choosing import applied, by_start, chosen, under_glossary
 from liveqe.online.heads.suggestions.judging import judge
-from liveqe.online.heads.suggestions.phrasebook import Phrasebook, Text, hashed, were_shown
+from liveqe.online.heads.suggestions.phrasebook import Phrasebook, Text, hashed, unhashed, were_shown
+from liveqe.online.heads.suggestions.pieces import BITS
 from liveqe.online.heads.suggestions.ranker import rate, starting_ranker
 from liveqe.online.heads.suggestions.shortlist import shortlist
 from liveqe.online.heads.suggestions.weighing import Candidates, gather, post_edit_keys
@@ -24,7 +25,7 @@ from liveqe.online.memory.contexts import DOMAIN
 from liveqe.online.memory.ngrams import COUNTS
 from liveqe.online.memory.table import add, limited, new_table, read
 from liveqe.settings import Policy
-from liveqe.text.tokens import MAX_TOKENS, tokenize
+from liveqe.text.tokens import MAX_TOKENS
 
 PHRASEBOOK, RECORDS, NGRAMS = 0.62, 0.27, 0.11  # shares of the memory
 _ONES = np.ones((2 * MAX_TOKENS + 2, 1), np.float32)  # what a post-edit adds to each of its n-grams
@@ -33,7 +34,6 @@ _ONES = np.ones((2 * MAX_TOKENS + 2, 1), np.float32)  # what a post-edit adds to
 class Work(msgspec.Struct):
     found: Candidates
     seen: Pass | None  # what the ranker made of them, if there are any
-    confident: list[Suggestion] | None = None  # once they have been chosen
 
 
 class Suggestions(Head):
@@ -64,7 +64,7 @@ class Suggestions(Head):
 
     def answer(self, evidence: Evidence, policy: Policy, prediction: Prediction) -> None:
         example = evidence.example
-        listed, confident = self._choose(evidence.notes[self.name], example, all_listed=True)
+        listed, confident = self._choose(evidence.notes[self.name], example)
         if example.glossaries:
             listed, confident = under_glossary(listed, confident, example, prediction)
         if listed:
@@ -76,8 +76,8 @@ class Suggestions(Head):
             return
         work, example = evidence.notes[self.name], evidence.example
         text = _text(evidence, lesson)
+        self.bar.learn(_saved(lesson))
         if work.seen:
-            self.bar.learn(self._saved(work, example, lesson))
             targets = self._count(work, example, text, lesson, 1.0)
             self.ranker.learn(work.found.signals, work.found.whole, work.seen, targets, rate(self.learned))
         if text.shown is None:
@@ -110,28 +110,14 @@ class Suggestions(Head):
         self.records = limited(self.records, int(RECORDS * max_bytes))
         self.ngrams = limited(self.ngrams, int(NGRAMS * max_bytes))
 
-    def _choose(
-        self, work: Work, example: Example, all_listed: bool
-    ) -> tuple[list[Suggestion], list[Suggestion]]:
+    def _choose(self, work: Work, example: Example) -> tuple[list[Suggestion], list[Suggestion]]:
         """The suggestions, and those of them that pass the bar."""
-        found, listed, work.confident = work.found, [], []
-        if work.seen:
-            likely = shortlist(
-                found.rows, found.signals, found.sums, work.seen[0], self.bar.height, all_listed
-            )
-            for passes, fix in (
-                chosen(likely, found.rows, found.new, example, self.book) if len(likely) else ()
-            ):
-                listed.append(fix)
-                work.confident += [fix] * passes
-        return listed, work.confident
-
-    def _saved(self, work: Work, example: Example, lesson: Lesson) -> int:
-        fixes = self._choose(work, example, False)[1] if work.confident is None else work.confident
-        if not fixes:
-            return 0
-        suggested = tokenize(applied(example.segment.mt, fixes), example.tokenized)
-        return lesson.edits.count - compare(suggested, lesson.edits.post_edit).count
+        if not work.seen:
+            return [], []
+        found = work.found
+        likely = shortlist(found.rows, found.signals, found.sums, work.seen[0], self.bar.height)
+        fixes = list(chosen(likely, found.rows, found.new, example, self.book)) if len(likely) else []
+        return [fix for _, fix in fixes], [fix for passes, fix in fixes if passes]
 
     def _count(self, work: Work, example: Example, text: Text, lesson: Lesson, weight: float) -> Array:
         """Counts what each candidate would have done, and returns that as the ranker's targets."""
@@ -147,6 +133,13 @@ class Suggestions(Head):
         example, (key, ngrams) = evidence.example, _keys(evidence, lesson)
         self.book.learn(key, text, example.source, example.mt, lesson.edits.post_edit, evidence.aligned)
         self.ngrams = add(self.ngrams, COUNTS, ngrams, _ONES, len(ngrams))
+
+
+def _saved(lesson: Lesson) -> int:
+    """The edits saved by what was published, which the model as it is now might no longer suggest."""
+    if lesson.suggested is None:
+        return 0
+    return lesson.edits.count - compare(unhashed(lesson.suggested), lesson.edits.post_edit & BITS).count
 
 
 def _keys(evidence: Evidence, lesson: Lesson) -> tuple[int, Array]:

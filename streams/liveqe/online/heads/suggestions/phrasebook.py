@@ -20,7 +20,7 @@ from liveqe.online.heads.suggestions.phrases import (
 )
 from liveqe.online.heads.suggestions.pieces import BITS, differences, words_of
 from liveqe.online.memory.table import add, limited, new_table
-from liveqe.text.scanner import FORM, WORD
+from liveqe.text.scanner import FORM, NO_TOKENS, WORD
 from liveqe.text.tokens import MAX_TOKENS, tokenize
 
 TEXTS, INDEX, FIXES = 0.68, 0.21, 0.11  # shares of the memory
@@ -55,19 +55,24 @@ class Text(msgspec.Struct, array_like=True):
 _encode, _decode = msgspec.msgpack.Encoder().encode, msgspec.msgpack.Decoder(Text).decode
 
 
-def hashed(shown: str, tokenized: bool) -> bytes:
-    """What is kept of a text that an editor was shown. Its words may be another editor's, and be erased."""
-    return (tokenize(shown, tokenized)[:, [WORD, FORM]] & BITS).astype(np.int32).tobytes()
+def hashed(text: str, tokenized: bool) -> bytes:
+    """What is kept of a text with suggestions in it. Its words are other editors', and may be erased."""
+    return (tokenize(text, tokenized)[:, WORD : FORM + 1] & BITS).astype(np.int32).tobytes()
+
+
+def unhashed(text: bytes) -> Array:
+    """Tokens with only the low bits of their WORD and FORM."""
+    hashes = np.frombuffer(text, np.int32).reshape(-1, 2)
+    tokens = np.zeros((len(hashes), NO_TOKENS.shape[1]), np.int64)
+    tokens[:, WORD : FORM + 1] = hashes
+    return tokens
 
 
 def were_shown(rows: Array, new: Array, mt: Array, text: Text) -> Array:
     """For each candidate, whether the text that the editor started from already had it."""
     if text.shown is None:
         return np.zeros(len(rows), bool)
-    hashes = np.frombuffer(text.shown, np.int32).reshape(-1, 2)
-    shown = np.zeros((len(hashes), mt.shape[1]), np.int64)
-    shown[:, [WORD, FORM]] = hashes
-    return judge(rows, new, mt, shown)[:, 0] > 0
+    return judge(rows, new, mt, unhashed(text.shown))[:, 0] > 0
 
 
 def own_pieces(text: Text, mt: Array, post_edit: Array) -> Array:

@@ -24,8 +24,8 @@ def _at_least(signals: Array) -> float:
 
 
 @kernel
-def shortlist(rows: Array, signals: Array, sums: Array, p: Array, bar: float, all_listed: bool) -> Array:
-    """A row for each candidate that passes the bar, or for `all_listed`: whether it passes, about how many
+def shortlist(rows: Array, signals: Array, sums: Array, p: Array, bar: float) -> Array:
+    """A row for each candidate that is likely enough to list: whether it passes the bar, about how many
     edits it should save, its chance of helping, and its number.
 
     A fix that editors make nearly every time is likely, and one that they keep refusing is not.
@@ -39,7 +39,7 @@ def shortlist(rows: Array, signals: Array, sums: Array, p: Array, bar: float, al
             left = helps * AFTER_PATIENCE ** (own[REFUSED] - patience)
             helps, harms = left, harms + helps - left
         margin, size = helps - CAUTION * harms, max(rows[n, SIZE], rows[n, END] - rows[n, START])
-        if helps >= LISTED and (all_listed or margin >= bar):
+        if helps >= LISTED:
             listed[count, 0], listed[count, 1] = (
                 margin >= bar,
                 margin * np.sqrt(size) if margin > 0 else margin,
