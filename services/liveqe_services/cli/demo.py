@@ -23,12 +23,12 @@ lazy from liveqe_services.http.server import listen
 lazy from liveqe_services.worker.gateway import Gateway
 
 PAUSE_SECONDS = 0.25  # between the simulated post-edits, while the page is served
-PAGE = "/?tenant=&user=thorough&domain=software"
+PAGE = "/?user=thorough&domain=software"
 
 
 def demo(
     rows: Annotated[int, Option(min=1, help="How many segments to simulate.")] = 600,
-    serve: Annotated[bool, Option("--serve", help="Then open the live page, and go on simulating.")] = False,
+    serve: Annotated[bool, Option("--serve", help="Then open the console, and go on simulating.")] = False,
     listen: Annotated[str, Option(help="HOST:PORT of that page, on loopback.")] = ServerOptions.listen,
     log: Annotated[Path | None, Option(help="Only write the sample, as a log for other commands.")] = None,
 ) -> None:

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from math import isfinite
 from pathlib import Path
 from typing import Annotated, Protocol
 
@@ -28,10 +27,6 @@ class Costs:
     currency: Annotated[str, "What the report writes after sums of money."] = ""
 
     def rates(self) -> Rates:
-        if self.word_rate is not None and self.hourly_rate is not None:
-            raise InvalidInput("give --word-rate or --hourly-rate, not both")
-        if not isfinite(self.word_rate or self.hourly_rate or 0):
-            raise InvalidInput("a rate must be a number")
         return Rates(self.word_rate, self.hourly_rate, self.currency)
 
 

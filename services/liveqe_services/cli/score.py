@@ -1,9 +1,6 @@
 """`liveqe score`."""
 
 import sys
-from collections import Counter
-from collections.abc import Iterator
-from itertools import batched
 from pathlib import Path
 from typing import Annotated
 
@@ -13,17 +10,13 @@ from liveqe.errors import InvalidInput
 from liveqe.events import Segment
 from liveqe_services.cli.reports import Costs, reporting
 from liveqe_services.cli.resources import Resources
-from liveqe_services.cli.scorers import Knowledge, Scorer
+from liveqe_services.cli.scorers import Knowledge
 from liveqe_services.cli.settings import Base, EngineOptions, Input, Logs, Model, Remote, WarmUp
 from liveqe_services.cli.terminal import check_writable, progress, writing
 lazy from liveqe.logs.log import Log
-lazy from liveqe.logs.marks import Mark
-lazy from liveqe.logs.reading import Place, bad
 lazy from liveqe.logs.scored import Output, folder_outputs, jobs_in
-lazy from liveqe.pages.obstacles import Obstacles
 lazy from liveqe.quote.job import Job
-
-BATCH = 200
+lazy from liveqe.quote.run import Run
 
 
 def score(
@@ -65,7 +58,7 @@ def score(
         check_writable(Path(out), inputs)
     with reporting(report, inputs) as publish:
         scorer = knowledge.scorer()
-        run = Run(scorer, Job(rates, scorer.tokenized) if report else None)
+        run = Run(scorer.score, Job(rates, scorer.tokenized) if report else None)
         log = Log(files, Segment, given.reading(scorer.tokenized), run.add_locked)
         for path, rows in log.files() if folder else [(Path(), iter(log))]:
             if output := outputs.get(path):
@@ -84,45 +77,3 @@ def _folder(out: str, files: list[Path]) -> Path | None:
     path, several = Path(out), len(files) > 1 or files[0].is_dir()
     is_new = several and out != "-" and not path.suffix and not path.exists()
     return path if is_new or out.endswith(("/", "\\")) or path.is_dir() else None
-
-
-class Run:
-    """Scores rows, and keeps count for the quote and the summary."""
-
-    def __init__(self, scorer: Scorer, job: Job | None) -> None:
-        self.job, self.locks = job, Counter[bool]()
-        self._scorer, self._decisions, self._obstacles = scorer, Counter[str | None](), Obstacles()
-
-    def marks(self, rows: Iterator[tuple[Place, Segment]], log: Log[Segment]) -> Iterator[Mark]:
-        for batch in batched(rows, BATCH, strict=False):
-            answers = self._scorer.score([segment for _, segment in batch])
-            for (place, segment), answer in zip(batch, answers, strict=True):
-                if isinstance(answer, str):
-                    log.tally.read -= 1
-                    log.skip(place, bad(answer))
-                    continue
-                self._decisions[answer.decision] += 1
-                if not self._decisions["accept"]:
-                    self._obstacles.add(answer)
-                if self.job:
-                    self.job.add(str(place.path), segment, answer)
-                yield Mark(place.at, segment, answer)
-
-    def add_locked(self, place: Place, source: str) -> None:
-        if self.job:
-            self.job.add_locked(str(place.path), source)
-
-    def summary(self) -> Iterator[str]:
-        accepted, light, full = (self._decisions[name] for name in ("accept", "light_edit", "full_edit"))
-        if accepted or light or full:
-            yield f"Decisions: {accepted:,} accept, {light:,} light_edit, {full:,} full_edit."
-        if not accepted and (causes := self._obstacles.lines()):
-            yield "Nothing could be accepted, for these reasons:"
-            yield from (f"  {cause}" for cause in causes)
-        if self.locks[True]:
-            yield f"Locked {self.locks[True]:,} accepted segments."
-        if self.locks[False]:
-            yield (
-                f"Left {self.locks[False]:,} accepted segments open: their target is not the MT that was "
-                "scored, or the file cannot lock them alone."
-            )

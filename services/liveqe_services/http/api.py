@@ -16,7 +16,9 @@ from liveqe.errors import InvalidInput, LiveqeError
 from liveqe.events import Label, PostEdit, Prediction, Segment
 from liveqe_services.http.access import Access
 from liveqe_services.http.admission import Admission
-from liveqe_services.http.live_page import add_page
+from liveqe_services.http.console.figures import add_figure_routes
+from liveqe_services.http.console.static import add_pages
+from liveqe_services.http.console.uploads import add_upload_routes
 from liveqe_services.http.schemas import COMPONENTS, as_json, operation
 from liveqe_services.http.tenants import add_tenant_routes
 from liveqe_services.worker.worker import Worker
@@ -97,8 +99,10 @@ def create_app(worker: Worker, access: Access) -> FastAPI:
         return as_json(Refusal(str(error)), 503, {"Retry-After": "1"})
 
     add_tenant_routes(app, gateway, access, admission)
-    add_page(app)
+    add_figure_routes(app, gateway, access)
+    add_upload_routes(app, worker, access, admission)
     app.openapi().setdefault("components", {}).update(
         COMPONENTS, schemas=app.openapi()["components"]["schemas"] | COMPONENTS["schemas"]
     )
+    add_pages(app)
     return app

@@ -6,14 +6,32 @@ import msgspec
 from fastapi import Response
 
 from liveqe.engine.engine import Ignored, Pending
+from liveqe.engine.overview import Day, Group, Preview
 from liveqe.engine.partition import Refusal
 from liveqe.engine.scores import Stream
 from liveqe.engine.stored.records import Pair
 from liveqe.events import Label, PostEdit, Prediction, Segment
 from liveqe.glossary.entries import Glossary
+from liveqe.glossary.proposals import Proposal
 from liveqe.settings import OwnPolicy
 
-_TYPES = (Segment, PostEdit, Prediction, Label, Pending, Ignored, Refusal, Stream, OwnPolicy, Pair, Glossary)
+_TYPES = (
+    Segment,
+    PostEdit,
+    Prediction,
+    Label,
+    Pending,
+    Ignored,
+    Refusal,
+    Stream,
+    OwnPolicy,
+    Pair,
+    Glossary,
+    Group,
+    Day,
+    Preview,
+    Proposal,
+)
 _REFERENCE = "#/components/schemas/{name}"
 COMPONENTS = {
     "schemas": msgspec.json.schema_components(_TYPES, ref_template=_REFERENCE)[1],

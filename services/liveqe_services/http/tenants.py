@@ -2,6 +2,7 @@
 
 import asyncio
 from codecs import BOM_UTF8
+from functools import partial
 from typing import Any
 
 import msgspec
@@ -44,13 +45,16 @@ def _checked(name: str | None) -> str | None:
     return name or None
 
 
+def tenant_of_request(access: Access, request: Request, named: str | None) -> str | None:
+    caller, named = access.caller(request), _checked(named)
+    try:
+        return caller.acting_for(named)
+    except InvalidInput as error:
+        raise HTTPException(403, str(error)) from None
+
+
 def add_tenant_routes(app: FastAPI, gateway: Gateway, access: Access, admission: Admission) -> None:
-    def acting_for(request: Request, named: str | None) -> str | None:
-        caller, named = access.caller(request), _checked(named)
-        try:
-            return caller.acting_for(named)
-        except InvalidInput as error:
-            raise HTTPException(403, str(error)) from None
+    acting_for = partial(tenant_of_request, access)
 
     @app.get("/v1/policy", openapi_extra=on_objects(gives=OwnPolicy))
     async def read_policy(request: Request, tenant: str | None = None) -> Response:

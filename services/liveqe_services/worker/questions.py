@@ -1,5 +1,6 @@
 """What may be asked of a partition without changing it. Questions pass by the journal, and are not kept."""
 
+from collections import deque
 from collections.abc import Iterator
 
 import msgspec
@@ -7,6 +8,8 @@ import msgspec
 from liveqe.engine.answers import Refusal
 from liveqe.engine.engine import Engine
 from liveqe.engine.journal import Arrival
+from liveqe.engine.overview import activity_of, previews
+from liveqe.engine.proposals import post_edits_of
 from liveqe.errors import InvalidInput
 from liveqe.settings import OwnPolicy
 
@@ -29,7 +32,25 @@ class PolicyOf(_Question):
     tenant: str | None
 
 
-Question = Score | Streams | PolicyOf
+class Activity(_Question):
+    """One tenant's, or without a tenant, all."""
+
+    tenant: str | None
+
+
+class Previews(_Question):
+    tenant: str | None
+    risk: float
+
+
+class PostEdits(_Question):
+    """A shard's latest. Finding terms in them takes seconds, so that is left to whoever asks."""
+
+    shard: bytes
+    most: int
+
+
+Question = Score | Streams | PolicyOf | Activity | Previews | PostEdits
 decode = msgspec.json.Decoder(Question).decode
 
 
@@ -39,6 +60,12 @@ def answers(engine: Engine, question: Question) -> Iterator[object]:
             yield from (_scored(engine, arrival) for arrival in arrivals)
         case Streams(tenant):
             yield from (stream for stream in engine.streams() if tenant in (None, stream.tenant))
+        case Activity(tenant):
+            yield from activity_of(engine, tenant)
+        case Previews(tenant, risk):
+            yield from previews(engine, tenant, risk)
+        case PostEdits(shard, most):
+            yield from deque(post_edits_of(engine.shards[shard]), most) if shard in engine.shards else ()
         case PolicyOf(tenant):
             settings = engine.tenants.settings_for(tenant)
             yield OwnPolicy(**msgspec.structs.asdict(settings.policy), overrides=settings.overrides)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import msgspec
 
 from liveqe.engine import keys, quotas
+from liveqe.engine.activity import DAY
 from liveqe.engine.answers import Ignored, Output, Pending, label_of
 from liveqe.engine.intake import rejection
 from liveqe.engine.join import Ambiguous, Join, Match
@@ -23,8 +24,6 @@ from liveqe.online.example import BaseScores
 from liveqe.settings import ModelName, Policy, Settings
 
 __all__ = ["DAY", "Engine", "Ignored", "Output", "Pending", "label_of"]
-
-DAY = 86_400
 
 
 class Engine:
@@ -56,7 +55,7 @@ class Engine:
 
     def score(self, segment: Segment, base: BaseScores | None = None) -> Prediction:
         """A prediction that no post-edit will follow. It changes nothing."""
-        return self._lessons.predict(segment, base, keep=False)[0]
+        return self._lessons.predict(segment, base, keep=False, time=self.clock)[0]
 
     def predict(self, segment: Segment, base: BaseScores | None = None) -> Prediction:
         """Scores a segment and keeps it. Post-edits that were waiting for it are learned."""
@@ -176,7 +175,7 @@ class Engine:
         return output
 
     def _keep(self, segment: Segment, base: BaseScores | None) -> tuple[Prediction, Kept]:
-        prediction, kept = self._lessons.predict(segment, base, keep=True)
+        prediction, kept = self._lessons.predict(segment, base, keep=True, time=self.clock)
         self.join.keep(kept, self.clock)
         return self._publish(prediction), kept
 
@@ -202,6 +201,8 @@ class Engine:
                     self._lessons.revise(segment, kept.base if kept else None, taught, edit)
                 else:
                     self._lessons.admit(segment, edit)
-                    taught = self._lessons.teach(kept or self._keep(segment, arrival.base)[1], edit)
+                    taught = self._lessons.teach(
+                        kept or self._keep(segment, arrival.base)[1], edit, self.clock
+                    )
                 self.join.settle(match, edit, taught, self.clock)
                 return self._publish(self._lessons.label(segment, edit.user, taught))

@@ -23,7 +23,9 @@ class Lessons:
         self.policy = lru_cache(maxsize=4096)(tenants.policy_for)
         self.last: tuple[Kept, Example] | None = None  # the segment just predicted
 
-    def predict(self, segment: Segment, base: BaseScores | None, keep: bool) -> tuple[Prediction, Kept]:
+    def predict(
+        self, segment: Segment, base: BaseScores | None, keep: bool, time: float
+    ) -> tuple[Prediction, Kept]:
         """A prediction that is not to be kept has the number 0, and changes nothing."""
         tenant, domain = segment.tenant or None, segment.domain
         glossaries = self._tenants.glossaries_for(tenant, domain)
@@ -34,6 +36,7 @@ class Lessons:
         shard = self._shards.to_change(segment)
         shard.predictions += 1
         prediction, kept = shard.predict(keys.prediction_id(segment, shard.predictions), example, policy)
+        shard.count(example, kept.verdict, time)
         self.last = kept, example
         return prediction, kept
 
@@ -42,7 +45,7 @@ class Lessons:
         if segment.origin != "locked":
             self._shards.admit_stream(segment, edit.user, segment.domain or edit.domain)
 
-    def teach(self, kept: Kept, edit: PostEdit) -> Taught:
+    def teach(self, kept: Kept, edit: PostEdit, time: float) -> Taught:
         """Learns an editor's first version of a segment."""
         segment, domain = kept.segment, kept.segment.domain or edit.domain
         taught = Taught(
@@ -53,7 +56,9 @@ class Lessons:
             example = self._example(kept, edit.user, domain)
             edits, _ = self.analysis.edits(segment.mt, edit.post_edit)
             foreseen = (segment.user, segment.domain or None) == example.context[:2]
-            self._shards.to_change(segment).learn(taught, example, edits, foreseen, edit, kept.suggested)
+            self._shards.to_change(segment).learn(
+                taught, example, edits, foreseen, edit, kept.suggested, time
+            )
         return taught
 
     def revise(self, segment: Segment, base: BaseScores | None, taught: Taught, edit: PostEdit) -> None:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import msgspec
 
 from liveqe.compiled import Array
+from liveqe.engine.activity import Activity, Names
 from liveqe.engine.join import Kept, Taught
 from liveqe.engine.names import editor_of
 from liveqe.engine.scores import Score, Stream
@@ -13,6 +14,7 @@ from liveqe.events import PostEdit, Prediction, identity_of
 from liveqe.labels.ter import Edits
 from liveqe.online.adaptive import Adaptive
 from liveqe.online.baseline import Baseline
+from liveqe.online.decisions import Verdict
 from liveqe.online.evidence import rounded
 from liveqe.online.example import Context, Example, Lesson
 from liveqe.online.heads.suggestions.phrasebook import hashed
@@ -35,6 +37,7 @@ class Shard(msgspec.Struct):
     scores: dict[str, dict[str, Score]] = {}  # by user, then by domain
     spellings: dict[str, str] = {}  # the first that was learned of each domain and engine, by its folded case
     predictions: int = 0
+    activity: Activity = msgspec.field(default_factory=Activity)
 
     def spelling(self, name: str | None) -> str | None:
         """The names of domains and engines meet without regard to case."""
@@ -64,6 +67,12 @@ class Shard(msgspec.Struct):
         learners = list(map(rounded, learners))
         return prediction, Kept(prediction_id, segment, learners, verdict, example.base, suggested)
 
+    def count(self, example: Example, verdict: Verdict | None, time: float) -> None:
+        """Counts a prediction that is kept."""
+        if verdict:
+            for counts in self.activity.counts(self._names(example), time):
+                counts.predicted(verdict)
+
     def learn(
         self,
         taught: Taught,
@@ -72,6 +81,7 @@ class Shard(msgspec.Struct):
         foreseen: bool,
         edit: PostEdit,
         suggested: bytes | None,
+        time: float,
     ) -> None:
         """Learns an editor's first version of a segment, and notes in `taught` how.
 
@@ -88,6 +98,9 @@ class Shard(msgspec.Struct):
             taught.learners = taught.learners[:]
             taught.learners[self.model.learners.index("mean")] = score.hter / score.post_edits
         taught.number = score.count(taught.learners, taught.verdict, edits.hter)
+        if taught.verdict:
+            for counts in self.activity.counts(self._names(example), time):
+                counts.labelled(taught.learners, taught.verdict, edits.hter)
         changed = _differ(example.segment.mt, edit.post_edit)
         lesson = Lesson(
             edits, changed, edit.post_edit, edit.shown, edit.seconds, taught.verdict, suggested=suggested
@@ -103,6 +116,10 @@ class Shard(msgspec.Struct):
         score, mt = self.scores[user or ""][domain or ""], example.segment.mt
         score.add(taught.learners, taught.verdict, old.hter, taught.number, -1)
         score.add(taught.learners, taught.verdict, new.hter, taught.number, 1)
+        if taught.verdict:
+            counts = self.activity.group(self._names(example))
+            counts.labelled(taught.learners, taught.verdict, old.hter, -1)
+            counts.labelled(taught.learners, taught.verdict, new.hter)
         before, after = (
             Lesson(edits, _differ(mt, text), text, edit.shown, edit.seconds, taught.verdict, taught.shared)
             for edits, text in ((old, taught.post_edit), (new, edit.post_edit))
@@ -118,6 +135,7 @@ class Shard(msgspec.Struct):
         for user in self.scores:
             if editor_of(self.tenant, user) == editor:
                 self.model.forget(user)
+                self.activity.forget(user)
                 return len(self.scores.pop(user))
         return 0
 
@@ -129,6 +147,11 @@ class Shard(msgspec.Struct):
                 stream = score.published(self.model.learners, *pair, user, domain or None)
                 stream.unread = unread
                 yield stream
+
+    def _names(self, example: Example) -> Names:
+        """Only an editor who has a stream is named, since erasure finds editors by their streams."""
+        user, domain, engine = example.context[:3]
+        return user if user and user in self.scores else "", domain or "", engine or ""
 
     def _respell(self, example: Example) -> Context:
         context = example.context

@@ -37,6 +37,11 @@ class Gates(msgspec.Struct):
         )
         return own, everywhere, self.named.get(_name(limit), _BLANK)
 
+    def by_engine(self, limit: float) -> list[Gate]:
+        """Each engine's gate for all domains."""
+        scopes = ((name.split("\0"), gate) for name, gate in self.named.items())
+        return [gate for parts, gate in scopes if parts[0] == _name(limit) and parts[2:] == [""]]
+
     def weight(self, context: Context, verdict: Verdict | None) -> float:
         """How many segments a post-edit stands for."""
         if not (verdict and verdict.audit):

@@ -14,6 +14,8 @@ _TITLES = {  # any other kind is the name of a flag
     "new_engine": "A new MT engine",
     "meaning": "The meaning may differ",
     "repetition": "The MT repeats itself",
+    "negation": "A negation may differ",
+    "extra_text": "Text that is no translation",
     "corrected": "Corrected before",
     "unread": "The editor confirms unread",
     "audit": "Drawn for an audit",

@@ -1,10 +1,13 @@
 """What editing is paid by, and what it costs."""
 
+from math import inf
+
 import msgspec
 import numpy as np
 
 from liveqe.compiled import Array
 from liveqe.engine.names import shard_named
+from liveqe.errors import InvalidInput
 from liveqe.events import Identity
 from liveqe.text.scanner import PUNCTUATION, SHAPE
 
@@ -26,6 +29,13 @@ class Rates(msgspec.Struct, frozen=True):
     word_rate: float | None = None
     hourly_rate: float | None = None
     currency: str = ""
+
+    def __post_init__(self) -> None:
+        given = [rate for rate in (self.word_rate, self.hourly_rate) if rate is not None]
+        if len(given) > 1:
+            raise InvalidInput("give a word rate or an hourly rate, not both")
+        if not all(0 <= rate < inf for rate in given):
+            raise InvalidInput("a rate must be a number from 0 up")
 
     def cost(self, words: float, hours: float | None) -> float | None:
         if self.word_rate is not None:

@@ -6,6 +6,7 @@ from typing import Any
 import msgspec
 
 from liveqe import codec
+from liveqe.engine.activity import Activity
 from liveqe.engine.scores import Score
 from liveqe.engine.shard import Shard
 from liveqe.errors import DamagedState, StateError
@@ -20,6 +21,7 @@ Parts = Sequence[codec.Part]
 # What a stored section is read as, and that class's version.
 SECTIONS: dict[str, tuple[Any, int]] = {
     "scores": (dict[str, dict[str, Score]], 1),
+    "activity": (Activity, 1),
     "editors": (Editors, 1),
     "baseline": (Baseline, 1),
     **{kind.name: (kind, kind.version) for kind in PARTS},
@@ -54,7 +56,8 @@ def dump_shard(shard: Shard) -> list[codec.Part]:
     model = shard.model
     own = {"editors": model.editors, **model.parts} if isinstance(model, Adaptive) else {"baseline": model}
     sections = {
-        name: Section(SECTIONS[name][1], state) for name, state in (own | {"scores": shard.scores}).items()
+        name: Section(SECTIONS[name][1], state)
+        for name, state in (own | {"scores": shard.scores, "activity": shard.activity}).items()
     }
     names = shard.tenant, shard.source_lang, shard.target_lang
     return codec.encode(
@@ -76,9 +79,10 @@ def load_shard(parts: Parts) -> Shard:
     if "scores" not in states or not ("editors" in states or "baseline" in states):
         raise DamagedState("a stored shard lacks its scores or its editors")
     scores, editors = states.pop("scores"), states.pop("editors", None)
+    activity = states.pop("activity", None) or Activity.of_scores(scores)
     model = states.get("baseline") or Adaptive(states.values(), editors, stored.learned)
     names = stored.tenant, stored.source_lang, stored.target_lang
-    return Shard(*names, model, scores, stored.spellings, stored.predictions)
+    return Shard(*names, model, scores, stored.spellings, stored.predictions, activity)
 
 
 def _read(name: str, section: Section[msgspec.Raw], parts: Parts) -> Any:
