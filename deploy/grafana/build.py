@@ -27,6 +27,11 @@ def weighted(metric: str, by: str = "") -> str:
     return f"sum {by} ({chosen(metric)} * ignoring (learner) group_left {counts}) / scalar(sum({counts}))"
 
 
+def by_engine(part: str, whole: str) -> str:
+    sums = (f"sum by (engine) ({chosen(f'engine_{name}', labels=FILTERS[:3])})" for name in (part, whole))
+    return "{} / ({} > 0)".format(*sums)
+
+
 def rate(series: str, by: str = "") -> str:
     return f"sum {by} (rate({series}[$__rate_interval]))"
 
@@ -84,8 +89,23 @@ def quality() -> str:
         panel(
             "Risk",
             "percentunit",
-            ("met", f"sum({chosen('accepted_over_limit')}) / sum({chosen('accepted_total')})"),
+            ("real", f"sum({chosen('accepted_over_limit')}) / sum({chosen('accepted_total')})"),
             ("allowed", f"max({chosen('allowed_risk')})"),
+        ),
+        panel("Editors who seem to confirm unread", "short", ("streams", f"sum({chosen('unread')})")),
+        panel("Effort with each MT engine", "percentunit", ("{{engine}}", by_engine("hter", "post_edits"))),
+        panel(
+            "Error for each MT engine",
+            "percentunit",
+            ("{{engine}}", by_engine("error", "post_edits")),
+            ("{{engine}}, running mean", by_engine("mean_error", "post_edits")),
+        ),
+        panel("Accepted of each MT engine", "percentunit", ("{{engine}}", by_engine("accepted", "segments"))),
+        panel(
+            "Risk of each MT engine",
+            "percentunit",
+            ("{{engine}}, real", by_engine("over", "checked")),
+            ("{{engine}}, allowed", by_engine("allowed", "checked")),
         ),
     )
 

@@ -19,6 +19,7 @@ from liveqe.engine.names import shard_named
 from liveqe.engine.partition import Partition
 from liveqe.engine.scores import Stream
 from liveqe.events import CAUSES, Decision, Label, Prediction, Rejected
+from liveqe_services.engine_metrics import engine_metrics
 
 MAX_STREAMS = 1_000  # for each worker; the rest are summed under user "(other)"
 STREAM_LABELS = ("tenant", "source_lang", "target_lang", "domain", "user")
@@ -102,6 +103,7 @@ class Metrics:
     def collect(self) -> Iterator[Metric]:
         yield from self._partitions()
         yield from self._streams()
+        yield from engine_metrics(o.partition.engine for o in self._owners.values() if o.partition)
 
     def _partitions(self) -> Iterator[Metric]:
         lag, waiting, age = (

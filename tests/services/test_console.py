@@ -62,7 +62,7 @@ def test_a_manager_s_day(backend, request, serve, tmp_path):
         assert shows(tables(page)["Engine"][MARKUP]["Accepted"], accepted / 400)
         expect(page.locator("#charts title").first).to_contain_text(": 400")
 
-        page.get_by_label("Allowed risk").fill("25")
+        page.get_by_label("Allowed risk, %").fill("25")
         expect(page.locator("#preview")).to_contain_text("risk of 25%")
         (preview,) = server.http.get("/v1/policy/preview?risk=0.25").json()
         assert shows(
@@ -84,7 +84,7 @@ def test_a_manager_s_day(backend, request, serve, tmp_path):
 
         page.get_by_label("Rate a word").fill("2")
         dropped = page.evaluate_handle(
-            "text => { const all = new DataTransfer(); all.items.add(new File([text], 'job.xlf')); return all }",
+            "text => { const d = new DataTransfer(); d.items.add(new File([text], 'job.xlf')); return d }",
             JOB,
         )
         page.dispatch_event("#upload-job .drop", "drop", {"dataTransfer": dropped})
