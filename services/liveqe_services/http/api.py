@@ -101,8 +101,8 @@ def create_app(worker: Worker, access: Access) -> FastAPI:
     add_tenant_routes(app, gateway, access, admission)
     add_figure_routes(app, gateway, access)
     add_upload_routes(app, worker, access, admission)
+    add_pages(app)
     app.openapi().setdefault("components", {}).update(
         COMPONENTS, schemas=app.openapi()["components"]["schemas"] | COMPONENTS["schemas"]
     )
-    add_pages(app)
     return app
