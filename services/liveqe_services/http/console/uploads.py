@@ -67,16 +67,14 @@ def add_upload_routes(app: FastAPI, worker: Worker, access: Access, admission: A
     async def mark_job(
         request: Request, name: str = "", tenant: str | None = None, pair: str | None = None,
         domain: str | None = None, lock_accepted: bool = False, word_rate: float | None = None,
-        hourly_rate: float | None = None, currency: str = "",
+        hourly_rate: float | None = None, engine: str | None = None, currency: str = "",
     ) -> Response:  # fmt: skip
         """Takes a job's file as the body, and teaches nothing. Gives the marked `file` in Base64, the
         `quote`, the quote as a `page`, and a `summary`.
         """
         tenant = tenant_of_request(access, request, tenant)
-        reading, rates = (
-            Reading(pair or None, None, domain or None, tenant),
-            Rates(word_rate, hourly_rate, currency),
-        )
+        reading = Reading(pair=pair or None, domain=domain or None, tenant=tenant, engine=engine or None)
+        rates = Rates(word_rate, hourly_rate, currency)
 
         def work(path: Path, wait: Wait) -> object:
             def score(segments: list[Segment]) -> list[Prediction | str]:
