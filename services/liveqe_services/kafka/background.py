@@ -14,6 +14,10 @@ class Background:
         self._thread = threading.Thread(target=self._serve, daemon=True)
         self._thread.start()
 
+    @property
+    def running(self) -> bool:
+        return self._thread.is_alive() and not sys.is_finalizing()
+
     def start[Result](self, work: Coroutine[Any, Any, Result]) -> Future[Result]:
         return asyncio.run_coroutine_threadsafe(work, self._loop)
 
@@ -21,7 +25,7 @@ class Background:
         return self.start(work).result()
 
     def close(self, last: Coroutine[Any, Any, Any]) -> None:
-        if sys.is_finalizing() or self._loop.is_closed():  # the thread runs no more
+        if not self.running:
             last.close()
             return
         try:

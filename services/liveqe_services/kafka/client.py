@@ -57,7 +57,7 @@ class Client:
 
     def flush(self) -> None:
         """Returns once Kafka has every event, and raises if it refused any."""
-        if self._unconfirmed:
+        if self._background.running:
             self._background.run(self._write_queued(0))
         failure, self._failure, self._unconfirmed = self._failure, None, 0
         if failure:
