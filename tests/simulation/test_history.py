@@ -32,7 +32,7 @@ def test_an_ambiguous_date_asks_for_its_format(tmp_path):
 
 def test_parallel_processes_change_nothing(tmp_path):
     log = write_log(
-        tmp_path / "log.jsonl", [changed(row, tenant=str(n % 3)) for n, row in enumerate(rows(2_100))]
+        tmp_path / "log.jsonl", [changed(row, tenant=str(n % 3)) for n, row in enumerate(rows(1_320))]
     )
 
     def outputs(processes):

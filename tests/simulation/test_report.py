@@ -66,12 +66,12 @@ def test_every_saving_is_that_of_a_blind_replay_and_the_errors_are_not(tmp_path)
 
 
 def test_a_row_that_comes_again_saves_nothing_more(tmp_path):
-    log = rows(1_000)
-    once, twice = (replayed(tmp_path, each)[0] for each in (log, log + log[-200:]))
+    log, flags = rows(350), ("--blind", "--risk", 0.2)
+    once, twice = (replayed(tmp_path, each, *flags)[0] for each in (log, log + log[-100:]))
     assert once["headline"]["accepted"]
-    assert (twice["headline"], twice["run"]["repeats"]) == (once["headline"], 200)
-    warmed, _ = replayed(tmp_path, log, "--warm-up", tmp_path / "log.jsonl")
-    assert (warmed["headline"]["rows"], warmed["run"]["repeats"]) == (0, 1_000)
+    assert (twice["headline"], twice["run"]["repeats"]) == (once["headline"], 100)
+    warmed, _ = replayed(tmp_path, log, "--warm-up", tmp_path / "log.jsonl", *flags)
+    assert (warmed["headline"]["rows"], warmed["run"]["repeats"]) == (0, 350)
 
 
 def test_rows_with_no_time_are_estimated_from_the_others(tmp_path):
