@@ -4,8 +4,9 @@ import subprocess
 import sys
 
 NAMES = (
-    *("labels", "accuracy", "decisions", "quote", "adaptation", "ablation", "experiments"),
-    *("replay_speed", "readers", "interfaces", "service", "trained"),
+    *("labels", "accuracy", "decisions", "damage", "flags", "glossary", "suggestions", "advice", "effort"),
+    *("quote", "adaptation", "ablation", "experiments", "replay_speed", "readers", "interfaces"),
+    *("service", "fairness", "restart", "faults", "trained"),
 )
 
 for name in sys.argv[1:] or NAMES:

@@ -13,6 +13,7 @@ from msgspec.structs import replace
 from benchmarks import reference
 from benchmarks.common import LIVEQE, QT21, cpu_seconds, distinct, log_path, row, rows_of, table
 from liveqe.engine.engine import Engine
+from liveqe.engine.stored.shard import dump_shard
 from liveqe.logs.log import Log
 from liveqe.logs.reading import Row
 from liveqe.settings import Settings
@@ -51,8 +52,8 @@ def long_log():
             pass
         seconds.append(time.process_time() - started)
     (shard,) = engine.shards.values()
-    size = sum(table.nbytes for table in shard.model.memory) / 2**20
-    return f"last tenth at {seconds[0] / seconds[-1]:.2f} of the first's rate; edit memory {size:.0f} MiB; "
+    size = sum(map(len, dump_shard(shard))) / 2**20
+    return f"last tenth at {seconds[0] / seconds[-1]:.2f} of the first's rate; state {size:.0f} MiB; "
 
 
 def wide_log(field, count, each):

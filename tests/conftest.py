@@ -37,15 +37,15 @@ def data():
 def needs():
     def check(program, package):
         if not shutil.which(program):
-            pytest.skip(f"{program} is missing: apt-get install {package}")
+            pytest.skip(f"{program} is missing: install {package}")
 
     return check
 
 
 @pytest.fixture(scope="session")
 def java(needs):
-    needs("java", "default-jre-headless")
-    needs("mvn", "maven")
+    needs("javac", "a JDK for Java 25")
+    needs("mvn", "Maven 3.10")
 
 
 @pytest.fixture(scope="session")
