@@ -71,6 +71,11 @@ def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     return _compile(function)
 
 
+def nested[Function: Callable[..., Any]](function: Function) -> Function:
+    """A kernel that only other kernels call, which spares compiling a way in from Python."""
+    return _compile(function, no_cpython_wrapper=True)
+
+
 def inner[Function: Callable[..., Any]](function: Function) -> Function:
-    """Compiles a function into its callers, free of reference counting. It makes and returns no array."""
-    return _compile(function, forceinline=True, _nrt=False)
+    """A `nested` function that makes and returns no array: it is inlined, free of reference counting."""
+    return _compile(function, forceinline=True, _nrt=False, no_cpython_wrapper=True)

@@ -173,7 +173,9 @@ class Adaptive:
         )
         signals = [block.recall(evidence) for block in self._blocks]
         evidence.words = np.concatenate([rows for rows, _ in signals if rows is not NOTHING], axis=1)
-        evidence.sentence = np.concatenate([row for _, row in signals], dtype=np.float32)
+        evidence.sentence = np.concatenate(
+            [row for _, row in signals if row is not NOTHING], dtype=np.float32
+        )
         for head in self._readers:
             head.read(evidence)
         return evidence

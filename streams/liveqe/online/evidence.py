@@ -7,13 +7,12 @@ import numpy as np
 
 from liveqe.compiled import Array
 from liveqe.events import Prediction
-from liveqe.online.decisions import Verdict, hopeless
-from liveqe.online.distribution import exceedance
+from liveqe.online.decisions import Verdict
 from liveqe.online.example import Example, Lesson
 from liveqe.settings import Policy
 
 NOTHING = np.empty(0, np.float32)
-DIGITS = 4  # of a published score
+SCALE = 10_000  # a published score has four digits
 
 
 class Evidence(msgspec.Struct):
@@ -46,11 +45,9 @@ class Evidence(msgspec.Struct):
     p_bad: Array = NOTHING  # words, then blend: those to publish, with a column for words and one for gaps
     cdf: Array = NOTHING  # sentence, then blend: P(HTER <= edge) at `distribution.EDGES`
     learners: list[float] = []  # hter: each learner's HTER, the published one first
+    p_over: float = 1.0  # hter's answer: the chance of an HTER above the policy's limit
+    worth_reading: bool = False  # hter's answer: it may yet be accepted, and no editor has approved it
     verdict: Verdict | None = None  # decision
-
-    def worth_reading(self, policy: Policy) -> bool:
-        """Whether to check the meaning: not if editors have approved it, or its HTER rules acceptance out."""
-        return not self.approved and exceedance(self.cdf, policy.max_hter) < hopeless(policy.risk)
 
 
 class Part(msgspec.Struct):
@@ -103,4 +100,4 @@ class Head(Part):
 
 
 def rounded(score: float) -> float:
-    return round(score * 10**DIGITS) / 10**DIGITS
+    return round(score * SCALE) / SCALE

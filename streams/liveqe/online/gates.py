@@ -5,6 +5,7 @@ One more has the translations that an editor had approved before, whoever made t
 """
 
 from copy import deepcopy
+from functools import lru_cache
 
 import msgspec
 
@@ -18,6 +19,7 @@ SEEN_ENGINE = 100  # recent post-edits, with which an engine may use evidence th
 _BLANK = Gate()
 
 
+@lru_cache(maxsize=4096)
 def _name(limit: float, *scope: str) -> str:
     """The scope is an engine and a domain; a domain alone, for evidence that names no engine; or nothing."""
     return "\0".join((f"{limit:g}", *scope))

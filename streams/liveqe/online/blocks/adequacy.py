@@ -6,7 +6,7 @@ from typing import ClassVar
 import msgspec
 import numpy as np
 
-from liveqe.compiled import Array, inner, kernel
+from liveqe.compiled import Array, inner, kernel, nested
 from liveqe.online.evidence import NOTHING, Block, Evidence
 from liveqe.online.example import Lesson
 from liveqe.online.memory.aligner import LEVELS, ONE, Alignment, band_start, learn_alignment, read_alignment
@@ -86,7 +86,7 @@ def _signed(jump: int) -> float:
     return 2.0 * np.sign(jump) * squash(abs(jump))
 
 
-@kernel
+@nested
 def _translation(
     rows: Array, source: Array, mt: Array, alignment: tuple[Array, ...], aligned: Array, level: int
 ) -> None:
@@ -138,14 +138,13 @@ def _translation(
 
 def adequacy(source: Array, mt: Array, source_ngrams: Array, alignment: Alignment) -> tuple[Array, Array]:
     """The signals, and the source word that each word is aligned to."""
-    rows, aligned = _placement(source, mt, source_ngrams, alignment.posterior)
-    for level in range(len(LEVELS)):
-        _translation(rows, source, mt, alignment[:3], aligned, level)
-    return rows, aligned
+    return _signals(source, mt, source_ngrams, alignment.seen, alignment.pairs, alignment.posterior)
 
 
 @kernel
-def _placement(source: Array, mt: Array, source_ngrams: Array, posterior: Array) -> tuple[Array, Array]:
+def _signals(
+    source: Array, mt: Array, source_ngrams: Array, seen: Array, pairs: Array, posterior: Array
+) -> tuple[Array, Array]:
     words = len(source)
     rows = np.zeros((len(mt) + 1, PLACEMENT + 2 * PER_LEVEL), np.float32)
     aligned = np.full(len(mt) + 1, words)
@@ -182,4 +181,6 @@ def _placement(source: Array, mt: Array, source_ngrams: Array, posterior: Array)
         )
         k = put(rows[j], k, (2.0 * squash(source_ngrams[i + 1, 1]), source_ngrams[i + 1, -1] / 4.0 - 1.2))
         put(rows[j], k, (min(covered[i], 3.0) - 1, 1.0 * (at(source, i, SHAPE) == at(mt, j, SHAPE))))
+    for level in range(len(LEVELS)):
+        _translation(rows, source, mt, (seen, pairs, posterior), aligned, level)
     return rows, aligned

@@ -27,9 +27,8 @@ class Habits(Block):
     sums: Array = msgspec.field(default_factory=partial(new_table, len(KEEP)))
 
     def recall(self, evidence: Evidence) -> tuple[Array, Array]:
-        sums = read(self.sums, evidence.contexts.ravel())
-        row = _signals(sums)
-        evidence.habit, evidence.engine_seen = row.item(USER_HTER), sums.item(ENGINE, 0)
+        row, evidence.engine_seen = _recall(self.sums, evidence.contexts)
+        evidence.habit = row.item(USER_HTER)
         return NOTHING, row
 
     def learn(self, evidence: Evidence, lesson: Lesson) -> None:
@@ -54,8 +53,9 @@ USER_HTER = Habits.sentence_signals.index("user.hter")
 
 
 @kernel
-def _signals(sums: Array) -> Array:
+def _recall(table: Array, contexts: Array) -> tuple[Array, float]:
     """Each context's means, shrunk towards the shard's, as differences from them; averaged over editors."""
+    sums = read(table, contexts.ravel())
     row, total = np.empty(PER_CONTEXT, np.float32), np.zeros(CONTEXTS * PER_CONTEXT, np.float32)
     hter, untouched = PRIOR_HTER, PRIOR_UNTOUCHED
     for n in range(len(sums)):
@@ -78,7 +78,7 @@ def _signals(sums: Array) -> Array:
             total[c * PER_CONTEXT + k] += row[k] * CONTEXTS / len(sums)
         if c == SHARD:
             hter, untouched = mean, share
-    return total
+    return total, sums[ENGINE, 0]
 
 
 @kernel

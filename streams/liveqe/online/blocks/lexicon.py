@@ -6,12 +6,12 @@ from typing import ClassVar
 import msgspec
 import numpy as np
 
-from liveqe.compiled import Array, kernel
+from liveqe.compiled import Array, kernel, nested
 from liveqe.labels.ter import BAD_GAP, BAD_WORD
 from liveqe.online.evidence import NOTHING, Block, Evidence
 from liveqe.online.example import Lesson
 from liveqe.online.memory.contexts import DOMAIN, ENGINE, SHARD, USER
-from liveqe.online.memory.table import add, limited, new_table, read
+from liveqe.online.memory.table import grown, limited, new_table, read, try_add
 from liveqe.online.signals import at, each, squash
 from liveqe.online.targets import LOST_PAIR, LOST_WORD
 from liveqe.text.scanner import FORM, SHAPE, STEM, SUFFIX, WORD, mix
@@ -44,16 +44,15 @@ class Lexicon(Block):
     sums: Array = msgspec.field(default_factory=partial(new_table, len(KEEP)))
 
     def recall(self, evidence: Evidence) -> tuple[Array, Array]:
-        keys = _keys(evidence.example.source, evidence.example.mt, evidence.aligned, evidence.contexts)
-        sums = read(self.sums, keys)
+        example = evidence.example
+        keys, sums, rows = _recall(self.sums, example.source, example.mt, evidence.aligned, evidence.contexts)
         evidence.notes[self.name] = keys, sums
-        return _signals(sums, len(evidence.contexts)), NOTHING
+        return rows, NOTHING
 
     def learn(self, evidence: Evidence, lesson: Lesson, weight: float = 1.0) -> None:
-        if lesson.trusted:
-            keys, sums = evidence.notes[self.name]
-            amounts = _amounts(sums, lesson.targets, evidence.p, weight)
-            self.sums = add(self.sums, KEEP, keys, amounts, NEW_KEYS * len(evidence.p))
+        keys, sums = evidence.notes[self.name]
+        while lesson.trusted and not _try_learn(self.sums, keys, sums, lesson.targets, evidence.p, weight):
+            self.sums = grown(self.sums, NEW_KEYS * len(evidence.p))
 
     def revise(self, evidence: Evidence, old: Lesson, new: Lesson) -> None:
         self.learn(evidence, old, -1.0)
@@ -63,7 +62,7 @@ class Lexicon(Block):
         self.sums = limited(self.sums, max_bytes)
 
 
-@kernel
+@nested
 def _keys(source: Array, mt: Array, aligned: Array, editors: Array) -> Array:
     """For each word, the keys that are about it, then those about the gap before it; for each editor."""
     keys = np.empty(len(editors) * (len(mt) + 1) * KEYS, np.int64)
@@ -91,8 +90,12 @@ def _keys(source: Array, mt: Array, aligned: Array, editors: Array) -> Array:
 
 
 @kernel
-def _signals(sums: Array, editors: int) -> Array:
-    """The summed weights for the word and the gap, then each key's rates and count; averaged over editors."""
+def _recall(
+    table: Array, source: Array, mt: Array, aligned: Array, contexts: Array
+) -> tuple[Array, Array, Array]:
+    """The keys, their sums, and the signals, which are averaged over the editors."""
+    keys, editors = _keys(source, mt, aligned, contexts), len(contexts)
+    sums = read(table, keys)
     rows, part = (
         np.zeros((len(sums) // KEYS // editors, 2 + 2 * KEYS + PHRASE_KEYS), np.float32),
         np.float32(1 / editors),
@@ -110,11 +113,11 @@ def _signals(sums: Array, editors: int) -> Array:
                 row[2 + 2 * KEYS + k] += (sums[i, LOST] - rate * count) * share
             if k < 2 or k == WORD_KEYS:  # the rest are told as differences from the word's rate
                 rate = (sums[i, CHANGED] + np.float32(3) * rate) / (count + np.float32(3))
-    return rows
+    return keys, sums, rows
 
 
 @kernel
-def _amounts(sums: Array, targets: Array, p: Array, weight: float) -> Array:
+def _try_learn(table: Array, keys: Array, sums: Array, targets: Array, p: Array, weight: float) -> bool:
     """The hashed weights follow the error of the word model's `p`. A `weight` of -1 takes the counts back."""
     amounts = np.empty((len(sums), 4), np.float32)
     step = max(weight, 0.0) * RATE * min(1.0, LONG / len(targets))
@@ -133,4 +136,4 @@ def _amounts(sums: Array, targets: Array, p: Array, weight: float) -> Array:
         left, right = targets[j, LOST_PAIR], targets[min(j + 1, len(targets) - 1), LOST_PAIR]
         for k, lost in ((2, left), (3, right), (4, max(left, right))):  # the keys that are phrases
             amounts[j * KEYS + k, LOST] = weight * lost
-    return amounts
+    return try_add(table, KEEP, keys, amounts, NEW_KEYS * len(p))

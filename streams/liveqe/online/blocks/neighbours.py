@@ -13,11 +13,10 @@ from liveqe.online.memory import sentences
 from liveqe.online.memory.agreement import MATCHED, MISSING, PAIRED, PRESENT, agreement, forms_of
 from liveqe.online.memory.contexts import PAIR, USER, user_key
 from liveqe.online.memory.sentences import HTER, HTER_SCALE, KEEP, OWNER, parts, short
-from liveqe.online.memory.table import add, limited, new_table, read
+from liveqe.online.memory.table import grown, limited, new_table
 from liveqe.online.signals import each, put
 
 _VOTES = "matched present paired missing was_kept was_changed had_gap word_gained pair_gained"
-NEW_KEYS = 2  # that a source word is likely to add to the index
 
 
 class Neighbours(Block):
@@ -33,17 +32,12 @@ class Neighbours(Block):
     ring: Array = msgspec.field(default_factory=sentences.new_ring)
 
     def recall(self, evidence: Evidence) -> tuple[Array, Array]:
-        source, mt, contexts, ring = (
-            evidence.example.source,
-            evidence.example.mt,
-            evidence.contexts[0],
-            self.ring,
+        example, ring, contexts = evidence.example, self.ring, evidence.contexts[0]
+        places, similarity, history = sentences.nearest(
+            self.index, ring, example.source, example.mt, contexts
         )
-        postings = read(self.index, sentences.index_keys(source, contexts))
-        places, similarity = sentences.nearest(postings, ring, source, contexts)
-        evidence.neighbours = ring, places, similarity
-        evidence.approved, evidence.corrected = sentences.history(postings, ring, mt, contexts)
-        return _signals(forms_of(mt), ring, places, similarity, evidence.contexts)
+        evidence.neighbours, (evidence.approved, evidence.corrected) = (ring, places, similarity), history
+        return _signals(example.mt, ring, places, similarity, contexts)
 
     def learn(self, evidence: Evidence, lesson: Lesson) -> None:
         if lesson.trusted:
@@ -70,11 +64,11 @@ class Neighbours(Block):
     def _remember(
         self, contexts: Array, source: Array, mt: Array, edited: Array, bad: Array, hter: float
     ) -> None:
-        self.ring = sentences.with_room(self.ring, sentences.record_size(len(source), len(mt), len(edited)))
-        keys = sentences.index_keys(source, contexts)
-        postings = read(self.index, keys)
-        sentences.remember(postings, self.ring, contexts, source, mt, edited, bad, hter)
-        self.index = add(self.index, KEEP, keys, postings, NEW_KEYS * len(source))
+        while not sentences.try_remember(self.index, self.ring, contexts, source, mt, edited, bad, hter):
+            self.ring = sentences.with_room(
+                self.ring, sentences.record_size(len(source), len(mt), len(edited))
+            )
+            self.index = grown(self.index, sentences.NEW_KEYS * len(source))
 
 
 VOTES, SUMMARY = len(_VOTES.split()), len(Neighbours.sentence_signals)
@@ -82,9 +76,10 @@ VOTES, SUMMARY = len(_VOTES.split()), len(Neighbours.sentence_signals)
 
 @kernel
 def _signals(
-    forms: Array, ring: Array, places: Array, similarity: Array, contexts: Array
+    mt: Array, ring: Array, places: Array, similarity: Array, contexts: Array
 ) -> tuple[Array, Array]:
     """Each neighbour votes on each word. A closer one weighs more, and so does the editor's own."""
+    forms = forms_of(mt)
     rows = np.zeros((len(forms) + 1, 2 * VOTES), np.float32)
     summary, approved = np.zeros(SUMMARY, np.float32), False
     total = best = nearest = mean_rate = mean_hter = gain = exact = own = 0.0
@@ -92,7 +87,7 @@ def _signals(
         _, their_mt, tags, their_edit = parts(ring, places[n])
         rate, _, edited = agreement(forms, their_edit)
         mt_rate, partner, offered = agreement(forms, their_mt)
-        same_editor = ring[places[n] + OWNER] == short(contexts[0, USER])
+        same_editor = ring[places[n] + OWNER] == short(contexts[USER])
         hter = ring[places[n] + HTER] / HTER_SCALE
         weight = similarity[n] ** 3 * (1.2 - min(rate, mt_rate)) ** 2 * (1 + same_editor)
         for j in range(len(rows)):

@@ -8,7 +8,6 @@ import msgspec
 
 from liveqe.events import Prediction, Reason
 from liveqe.online.decisions import Verdict, hopeless
-from liveqe.online.distribution import exceedance
 from liveqe.online.evidence import Evidence, Head
 from liveqe.online.example import Lesson
 from liveqe.online.gates import Gates
@@ -32,7 +31,7 @@ class Decision(Head):
         self.gates.fit_new()
 
     def answer(self, evidence: Evidence, policy: Policy, prediction: Prediction) -> None:
-        reasons, p_over = prediction.reasons, exceedance(evidence.cdf, policy.max_hter)
+        reasons, p_over = prediction.reasons, evidence.p_over
         reasons += [_CORRECTED] * evidence.corrected + [_UNREAD] * evidence.doubted
         verdict = Verdict(
             "light_edit", None if reasons else p_over, policy.max_hter, 0.0, policy.risk, evidence.approved

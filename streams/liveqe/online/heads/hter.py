@@ -7,8 +7,9 @@ import numpy as np
 
 from liveqe.compiled import Array, kernel
 from liveqe.events import Prediction
-from liveqe.online.distribution import quantile
-from liveqe.online.evidence import DIGITS, Evidence, Head, rounded
+from liveqe.online.decisions import hopeless
+from liveqe.online.distribution import exceedance, quantile
+from liveqe.online.evidence import SCALE, Evidence, Head, rounded
 from liveqe.online.example import Lesson
 from liveqe.online.experts import Experts
 from liveqe.settings import Policy
@@ -38,9 +39,11 @@ class Hter(Head):
         evidence.notes[self.name] = x, min(low, learners[0]), max(high, learners[0])
 
     def answer(self, evidence: Evidence, policy: Policy, prediction: Prediction) -> None:
-        (_, low, high), scale = evidence.notes[self.name], 10**DIGITS
+        _, low, high = evidence.notes[self.name]
         prediction.hter, prediction.p_no_edit = rounded(evidence.learners[0]), rounded(evidence.cdf.item(0))
-        prediction.interval = floor(low * scale) / scale, ceil(high * scale) / scale
+        prediction.interval = floor(low * SCALE) / SCALE, ceil(high * SCALE) / SCALE
+        evidence.p_over = exceedance(evidence.cdf, policy.max_hter)
+        evidence.worth_reading = not evidence.approved and evidence.p_over < hopeless(policy.risk)
 
     def learn(self, evidence: Evidence, lesson: Lesson) -> None:
         (x, low, high), hter = evidence.notes[self.name], lesson.edits.hter

@@ -29,7 +29,7 @@ class Polarity(Head):
     name: ClassVar = "polarity"
 
     def answer(self, evidence: Evidence, policy: Policy, prediction: Prediction) -> None:
-        if not evidence.worth_reading(policy):
+        if not evidence.worth_reading:
             return
         segment, (sources, targets) = evidence.example.segment, evidence.vocabularies
         source = negations(segment.source, language(segment.source_lang).name, partial(_uses, sources))

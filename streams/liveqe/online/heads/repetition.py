@@ -16,7 +16,7 @@ class Repetition(Head):
     name: ClassVar = "repetition"
 
     def answer(self, evidence: Evidence, policy: Policy, prediction: Prediction) -> None:
-        if not evidence.worth_reading(policy):
+        if not evidence.worth_reading:
             return
         mt = evidence.example.mt
         words, first, end = _longest_repeat(mt)

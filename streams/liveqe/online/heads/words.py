@@ -9,7 +9,7 @@ import numpy as np
 from liveqe.compiled import Array, kernel
 from liveqe.events import Prediction, Word
 from liveqe.labels.ter import BAD_GAP, BAD_WORD, TAGS
-from liveqe.online.evidence import DIGITS, Evidence, Head
+from liveqe.online.evidence import SCALE, Evidence, Head
 from liveqe.online.example import Lesson
 from liveqe.online.learners.network import Network
 from liveqe.online.starting import pace, starting
@@ -60,7 +60,7 @@ def _published(p: Array) -> Array:
     rows = np.empty((2, len(p)))
     for j in range(len(p)):
         for k in (BAD_WORD, BAD_GAP):
-            rows[k, j] = int(p[j, k] * 10**DIGITS + 0.5) / 10**DIGITS
+            rows[k, j] = int(p[j, k] * SCALE + 0.5) / SCALE
     return rows
 
 

@@ -5,11 +5,12 @@ neighbours and averaged over the sequence. The outputs read layer 2, and the ite
 """
 
 from collections.abc import Sequence
+from functools import cached_property
 
 import msgspec
 import numpy as np
 
-from liveqe.compiled import Array, inner, kernel
+from liveqe.compiled import Array, inner, kernel, nested
 
 Shape = tuple[int, int, int, int, int]  # features of an item and of the sequence, two hidden sizes, outputs
 Pass = tuple[Array, Array, Array]  # the probabilities, and the two hidden layers
@@ -20,7 +21,7 @@ FIRST_SPREAD = 0.08
 LEAK = np.float32(0.15)  # with none, a third of the units die under steps of one sentence
 
 
-@inner
+@kernel
 def _sizes(shape: Shape) -> tuple[int, int, int, int]:
     """Where each matrix ends in the flat parameters."""
     item, whole, first, second, outputs = shape
@@ -83,7 +84,7 @@ def _forward(network: Array, shape: Shape, items: Array, whole: Array) -> Pass:
     return p, window, second
 
 
-@kernel
+@nested
 def _product(rows: Array, matrix: Array) -> Array:
     """BLAS repacks the matrix for a product of matrices, which one row does not repay."""
     return np.dot(rows[0], matrix).reshape(1, -1) if len(rows) == 1 else np.dot(rows, matrix)
@@ -124,15 +125,18 @@ def _gradient(network: Array, shape: Shape, items: Array, whole: Array, seen: Pa
 
 
 @kernel
-def _step(network: Array, gradient: Array, rate: float) -> None:
+def _step(
+    network: Array, shape: Shape, items: Array, whole: Array, seen: Pass, targets: Array, rate: float
+) -> None:
     """RMSProp. The floor keeps a weight whose feature has been silent from leaping when it speaks."""
+    gradient = _gradient(network, shape, items, whole, seen, targets)
     weights, squares, step = network[0], network[1], np.float32(rate)
     for k in range(len(weights)):
         squares[k] += NEWEST * (gradient[k] * gradient[k] + FLOOR - squares[k])
         weights[k] -= step * gradient[k] / np.sqrt(squares[k])
 
 
-class Network(msgspec.Struct):
+class Network(msgspec.Struct, dict=True):
     """Weights with the names of their inputs and outputs. Row 0 of `values` holds the weights, and row 1
     their mean squared gradients.
 
@@ -165,7 +169,7 @@ class Network(msgspec.Struct):
             matrix[:, hidden[0] :] = 0
         return cls(tuple(items), tuple(whole), hidden, tuple(outputs), values)
 
-    @property
+    @cached_property
     def shape(self) -> Shape:
         return len(self.items), len(self.whole), *self.hidden, len(self.outputs)
 
@@ -186,4 +190,4 @@ class Network(msgspec.Struct):
 
     def learn(self, items: Array, whole: Array, seen: Pass, targets: Array, rate: float) -> None:
         """One step from the forward pass `seen`."""
-        _step(self.values, _gradient(self.values, self.shape, items, whole, seen, targets), rate)
+        _step(self.values, self.shape, items, whole, seen, targets, rate)

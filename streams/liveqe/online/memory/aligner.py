@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from liveqe.compiled import Array, inner, kernel
+from liveqe.compiled import Array, inner, kernel, nested
 from liveqe.online.memory.ngrams import COUNTS
 from liveqe.online.memory.table import add, read
 from liveqe.text.scanner import STEM, WORD, mix
@@ -31,7 +31,7 @@ class Alignment(NamedTuple):
     keys: Array  # of `seen` and then `pairs`, in the table
 
 
-@inner
+@kernel
 def band_start(source_words: int, target_words: int, j: int) -> int:
     return (
         0
@@ -40,7 +40,7 @@ def band_start(source_words: int, target_words: int, j: int) -> int:
     )
 
 
-@kernel
+@nested
 def _keys(source: Array, target: Array) -> Array:
     """The words at both levels, then the pairs at both levels."""
     width, words = min(BAND, len(source)), len(source) + len(target)
@@ -86,7 +86,7 @@ def _pass(emission: Array, messages: Array, around: Array, words: int, direction
             here[k] = message[k] * emission[j, k] / total
 
 
-@kernel
+@nested
 def _posterior(source: Array, target: Array, seen: Array, pairs: Array) -> Array:
     words, (count, width) = len(source), pairs.shape[1:]
     emission, posterior = np.empty((count, width), np.float32), np.empty((count, width), np.float32)
@@ -138,12 +138,17 @@ def _posterior(source: Array, target: Array, seen: Array, pairs: Array) -> Array
     return posterior
 
 
-def read_alignment(table: Array, source: Array, target: Array) -> Alignment:
+@kernel
+def _read(table: Array, source: Array, target: Array) -> tuple[Array, Array, Array, Array]:
     keys = _keys(source, target)
-    counts, words = read(table, keys), len(source) + len(target)
+    counts, words = read(table, keys).ravel(), len(source) + len(target)
     seen = counts[: 2 * words].reshape(2, words)
     pairs = counts[2 * words :].reshape(2, len(target), min(BAND, len(source)))
-    return Alignment(seen, pairs, _posterior(source, target, seen, pairs), keys)
+    return seen, pairs, _posterior(source, target, seen, pairs), keys
+
+
+def read_alignment(table: Array, source: Array, target: Array) -> Alignment:
+    return Alignment(*_read(table, source, target))
 
 
 @kernel

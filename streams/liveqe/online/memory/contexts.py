@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from liveqe.compiled import Array, inner, kernel
+from liveqe.compiled import Array, kernel
 from liveqe.text.scanner import FORM, WORD, mix
 
 NAMES = "shard domain engine document source pair user stream user_pair"
 SHARD, DOMAIN, ENGINE, DOCUMENT, SOURCE, PAIR, USER, STREAM, USER_PAIR, CONTEXTS = range(10)
 
 
-@inner
+@kernel
 def user_key(editor: int) -> int:
     return mix(USER, editor)
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from liveqe.compiled import Array, inner, kernel
 from liveqe.online.memory.aligner import BAND, Alignment, band_start
-from liveqe.online.memory.table import add
+from liveqe.online.memory.table import grown, try_add
 from liveqe.online.signals import at
 from liveqe.text.scanner import STEM, WORD, mix
 
@@ -71,17 +71,19 @@ def usual_shares(source: Array, target: Array, seen: Array, pairs: Array) -> Arr
 
 
 @kernel
-def _amounts(shares: Array, seen: Array) -> Array:
+def _try_learn(table: Array, source: Array, target: Array, seen: Array, pairs: Array) -> bool:
     """A word that is new has no usual translation to miss."""
+    keys, shares = word_keys(source, target), usual_shares(source, target, seen, pairs)
     amounts = np.zeros((shares.shape[1] * KEYS, len(KEEP)), np.float32)
     for n in range(shares.shape[1]):
         for k in range(KEYS if seen[0, n] > 1 else 0):
             usual, row = shares[2 if k == 1 else 1, n], amounts[n * KEYS + k]
             row[COUNT], row[USUAL], row[SQUARES], row[MISSING] = 1, usual, usual * usual, usual < RARELY
-    return amounts
+    return try_add(table, KEEP, keys, amounts, len(keys) // 2)
 
 
 def learn_dependability(table: Array, source: Array, target: Array, alignment: Alignment) -> Array:
     """Returns the table, which may have grown. The aligner has not yet learned this pair."""
-    keys, shares = word_keys(source, target), usual_shares(source, target, alignment.seen, alignment.pairs)
-    return add(table, KEEP, keys, _amounts(shares, alignment.seen), len(keys) // 2)
+    while not _try_learn(table, source, target, alignment.seen, alignment.pairs):
+        table = grown(table, (len(source) + len(target)) * KEYS // 2)
+    return table

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from liveqe.compiled import Array, kernel
-from liveqe.online.memory.table import add, read
+from liveqe.compiled import Array, kernel, nested
+from liveqe.online.memory.table import grown, read, try_add
 from liveqe.online.signals import at
 from liveqe.text.scanner import WORD, mix
 
@@ -13,7 +13,7 @@ NEW_KEYS = 2  # that a word is likely to add
 COUNTS = np.ones(1, np.float32)  # what a table of plain counts keeps
 
 
-@kernel
+@nested
 def _keys(tokens: Array) -> Array:
     """The n-grams that end at each word, and at the sentence's two edges."""
     keys = np.empty((len(tokens) + 2) * ORDER, np.int64)
@@ -25,7 +25,9 @@ def _keys(tokens: Array) -> Array:
 
 
 @kernel
-def _rows(counts: Array) -> Array:
+def read_ngrams(table: Array, tokens: Array) -> Array:
+    """Row i + 1 is about word i: the counts of the n-grams that end there, then its surprise."""
+    counts = read(table, _keys(tokens))
     rows = np.zeros((len(counts) // ORDER, ORDER + 1), np.float32)
     words = counts[0, 0] / 2 * SENTENCE_LENGTH  # each sentence has two edges
     for i in range(len(rows)):
@@ -41,20 +43,17 @@ def _rows(counts: Array) -> Array:
     return rows
 
 
-def read_ngrams(table: Array, tokens: Array) -> Array:
-    """Row i + 1 is about word i: the counts of the n-grams that end there, then its surprise."""
-    return _rows(read(table, _keys(tokens)))
-
-
 def learn_ngrams(table: Array, tokens: Array, weight: float) -> Array:
     """Returns the table, which may have grown. A weight of -1 takes a sentence back."""
-    keys = _keys(tokens)
-    return add(table, COUNTS, keys, _amounts(keys, weight), NEW_KEYS * len(tokens))
+    while not _try_learn(table, tokens, weight):
+        table = grown(table, NEW_KEYS * len(tokens))
+    return table
 
 
 @kernel
-def _amounts(keys: Array, weight: float) -> Array:
+def _try_learn(table: Array, tokens: Array, weight: float) -> bool:
+    keys = _keys(tokens)
     amounts = np.empty((len(keys), 1), np.float32)
     for k in range(len(keys)):
         amounts[k, 0] = weight
-    return amounts
+    return try_add(table, COUNTS, keys, amounts, NEW_KEYS * len(tokens))

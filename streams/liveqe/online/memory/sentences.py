@@ -5,8 +5,9 @@ A record is a header, then the source's words, the MT's words, the MT's tags and
 
 import numpy as np
 
-from liveqe.compiled import Array, inner, kernel
+from liveqe.compiled import Array, inner, kernel, nested
 from liveqe.online.memory.contexts import PAIR, SOURCE, USER
+from liveqe.online.memory.table import has_room, read, try_add
 from liveqe.online.signals import at
 from liveqe.text.scanner import FORM, WORD, mix
 
@@ -14,6 +15,7 @@ MARK, SOURCE_KEY, PAIR_KEY, OWNER, PREVIOUS, HTER, SOURCE_WORDS, MT_WORDS, EDITE
 LIVE, ERASED = -1, -2  # only a MARK is negative, so a pointer into an overwritten record is recognised
 HEAD, LIMIT, FIRST = range(3)  # the ring starts with where to write next, and how long it may grow
 KEEP = np.array([1, 0, 0], np.float32)  # an entry of the index is a count and the last two places
+NEW_KEYS = 2  # that a source word is likely to add to the index
 HTER_SCALE = 10_000
 NEIGHBOURS = 8
 HISTORY = 256  # the newest post-edits of one source that are searched for approvals and corrections
@@ -21,7 +23,7 @@ CANDIDATES = 4  # other sources that are compared in full, of those that share t
 MIN_SIMILARITY = 0.3
 
 
-@inner
+@kernel
 def short(key: int) -> int:
     return key & 0x7FFFFFFF
 
@@ -40,8 +42,8 @@ def parts(ring: Array, place: int) -> tuple[Array, Array, Array, Array]:
     )
 
 
-@kernel
-def index_keys(source: Array, contexts: Array) -> Array:
+@nested
+def _index_keys(source: Array, contexts: Array) -> Array:
     """The whole source, then each word and each pair of words."""
     keys = np.empty(2 * len(source) + 1, np.int64)
     keys[0] = contexts[SOURCE]
@@ -63,11 +65,14 @@ def _similarity(known: Array, source: Array, other: Array) -> float:
 
 
 @kernel
-def nearest(postings: Array, ring: Array, source: Array, contexts: Array) -> tuple[Array, Array]:
-    """The places of the records with a like source, and how alike. The same source comes first, with a 1.
+def nearest(
+    index: Array, ring: Array, source: Array, mt: Array, contexts: Array
+) -> tuple[Array, Array, tuple[bool, bool]]:
+    """The places of the records with a like source, how alike they are, and the translation's `_history`.
 
-    `postings` is what the index has for `index_keys`.
+    The same source comes first, with a 1.
     """
+    postings = read(index, _index_keys(source, contexts))
     places, similarity = np.zeros(NEIGHBOURS, np.int64), np.zeros(NEIGHBOURS)
     count, place = 0, int(postings[0, 1])
     for _ in range(2 * NEIGHBOURS):
@@ -111,12 +116,12 @@ def nearest(postings: Array, ring: Array, source: Array, contexts: Array) -> tup
             alike = _similarity(known, source, parts(ring, place)[0])
             if alike > MIN_SIMILARITY:
                 places[count], similarity[count], count = place, alike, count + 1
-    return places[:count], similarity[:count]
+    return places[:count], similarity[:count], _history(postings, ring, mt, contexts)
 
 
 @kernel
-def remember(
-    postings: Array,
+def try_remember(
+    index: Array,
     ring: Array,
     contexts: Array,
     source: Array,
@@ -124,9 +129,12 @@ def remember(
     post_edit: Array,
     bad: Array,
     hter: float,
-) -> None:
-    """Writes a record, and turns `postings` into what the index must add."""
-    size = record_size(len(source), len(mt), len(post_edit))
+) -> bool:
+    """Returns False, with nothing written, if the index or the ring must grow first."""
+    keys, size = _index_keys(source, contexts), record_size(len(source), len(mt), len(post_edit))
+    if not has_room(index, NEW_KEYS * len(source)) or len(ring) < min(ring[LIMIT], ring[HEAD] + size):
+        return False
+    postings = read(index, keys)
     place = ring[HEAD] if ring[HEAD] + size <= len(ring) else FIRST
     record, ring[HEAD] = ring[place:], place + size
     record[MARK], record[PREVIOUS], record[HTER] = LIVE, postings[0, 1], hter * HTER_SCALE
@@ -143,6 +151,7 @@ def remember(
         edited[j] = short(post_edit[j, FORM])
     for i in range(len(postings)):
         postings[i, 0], postings[i, 1], postings[i, 2] = 1, place, postings[i, 1]
+    return try_add(index, KEEP, keys, postings, 0)
 
 
 @inner
@@ -153,8 +162,8 @@ def _is_same(words: Array, tokens: Array) -> bool:
     return same
 
 
-@kernel
-def history(postings: Array, ring: Array, mt: Array, contexts: Array) -> tuple[bool, bool]:
+@nested
+def _history(postings: Array, ring: Array, mt: Array, contexts: Array) -> tuple[bool, bool]:
     """Whether editors have approved this translation of this source, and whether they have corrected it.
 
     At most one holds. A correction wins if it is the newest word, or unless approvals are as many.
@@ -211,6 +220,6 @@ def with_room(ring: Array, size: int) -> Array:
     return np.pad(ring, (0, min(limit, 3 * end // 2) - len(ring))) if len(ring) < min(limit, end) else ring
 
 
-@inner
+@kernel
 def record_size(source: int, mt: int, post_edit: int) -> int:
     return HEADER + source + 2 * mt + post_edit

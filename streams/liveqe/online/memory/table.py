@@ -69,12 +69,17 @@ def add(table: Array, keep: Array, keys: Array, amounts: Array, new: int) -> Arr
 
     Returns the table, which is another if it had to grow to take about `new` more keys.
     """
-    while not _add(table, keep, keys, amounts, new):
-        buckets = len(table) - 1
-        table = _resized(
-            table, int((buckets + 2 * new / BUCKET) * (GROWTH if buckets > SMALL else SMALL_GROWTH))
-        )
+    while not try_add(table, keep, keys, amounts, new):
+        table = grown(table, new)
     return table
+
+
+def grown(table: Array, new: int) -> Array:
+    """The table, or a larger one if it lacks room for `new` more keys."""
+    if has_room(table, new):
+        return table
+    buckets = len(table) - 1
+    return _resized(table, int((buckets + 2 * new / BUCKET) * (GROWTH if buckets > SMALL else SMALL_GROWTH)))
 
 
 def _resized(table: Array, buckets: int) -> Array:
@@ -144,12 +149,20 @@ def read(table: Array, keys: Array) -> Array:
 
 
 @kernel
-def _add(table: Array, keep: Array, keys: Array, amounts: Array, new: int) -> bool:
-    """Returns False, with nothing added, if the table should grow first."""
-    ids, filled, buckets = table.view(np.int32), 0, len(table) - 1
-    at_limit, load = ids[-1, KEYS, LIMIT] == buckets, MAX_LOAD if buckets > SMALL else SMALL_MAX_LOAD
-    if not at_limit and ids[-1, KEYS, FILLED] + new > load * BUCKET * buckets:
+def has_room(table: Array, new: int) -> bool:
+    """A table at its limit always has, by evicting."""
+    ids, buckets = table.view(np.int32), len(table) - 1
+    load = MAX_LOAD if buckets > SMALL else SMALL_MAX_LOAD
+    return ids[-1, KEYS, LIMIT] == buckets or ids[-1, KEYS, FILLED] + new <= load * BUCKET * buckets
+
+
+@kernel
+def try_add(table: Array, keep: Array, keys: Array, amounts: Array, new: int) -> bool:
+    """`add` for kernels. It returns False, with nothing added, if the table must be `grown` first."""
+    if not has_room(table, new):
         return False
+    ids, filled = table.view(np.int32), 0
+    at_limit = ids[-1, KEYS, LIMIT] == len(table) - 1
     for i in range(len(keys)):
         if amounts[i, 0] == 0:
             continue

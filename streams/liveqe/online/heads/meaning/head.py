@@ -42,7 +42,7 @@ class Meaning(Head):
 
     def answer(self, evidence: Evidence, policy: Policy, prediction: Prediction) -> None:
         example = evidence.example
-        if not (evidence.worth_reading(policy) and len(example.mt)):
+        if not (evidence.worth_reading and len(example.mt)):
             return
         rows, whole = support(evidence)
         odds, shares = harm(shipped()[self.name].forward(rows, whole)[0], len(example.source))
