@@ -38,6 +38,7 @@ class Run:
         self.options = *place, *timing
         self.servers, self.random = [], random.Random(0)
         self.done = 0  # faults; the log is sent at their pace
+        self.sent, self.share = 0, len(rows) / (len(faults) + 1)  # rows
         self.over = threading.Event()
         self.own_exits = 0
         self.leavers = [f"leaver-{n}" for n in range(faults.count("erase"))]
@@ -52,6 +53,7 @@ class Run:
                 sender = pool.submit(self.send)
                 try:
                     for fault in self.faults:
+                        wait_for(lambda: self.sent >= self.share * self.done or sender.done(), "the log", 600)
                         time.sleep(self.random.uniform(0.1, 0.8))
                         getattr(self, fault.replace(" ", "_"))()
                         self.settle()
@@ -71,14 +73,14 @@ class Run:
 
     def paced(self, size):
         """Slices of the log. Each fault has a share of its own, sent over a second or so."""
-        share = len(self.rows) / (len(self.faults) + 1)
         for start in range(0, len(self.rows), size):
-            while start > share * (self.done + 1) and not self.over.is_set():
+            while start > self.share * (self.done + 1) and not self.over.is_set():
                 time.sleep(0.05)
             if self.over.is_set():
                 return
-            time.sleep(size / share)
+            time.sleep(size / self.share)
             yield self.rows[start : start + size]
+            self.sent = start + size
 
     def call(self, method, path, *events):
         """Repeats a request that got no answer, as the docs tell a client to."""
