@@ -8,11 +8,12 @@ P_OVER, OVER, WEIGHT, EDITOR = range(4)  # the columns of a sample
 ESTIMATE, BOUND, SAMPLES = range(3)  # the rows of a curve
 COUNT, ERRORS, VOLUME = range(3)  # the sums in a bin
 BINS = 200
-CAUTION = 1.0  # standard errors between the estimate of the risk and its bound
+CAUTION = 0.7  # standard errors between the estimate of the risk and its bound
+DRIFT = 1.19  # the least margin, since the model goes on changing after the samples were taken
 MIN_ERRORS = 3  # with no error in n post-edits, the risk may still be 3 / n
 FITTED = BINS // 2  # the bins that the calibration is fitted to: the rest are too far from any threshold
-PRIOR_SHIFT, PRIOR_SLOPE = 1.0, 12.0  # the precision of the belief that the model is calibrated already
-TRUST = 20.0  # how many errors the calibration counts for, against those seen below a threshold
+PRIOR_SHIFT, PRIOR_SLOPE = 1.0, 8.0  # the precision of the belief that the model is calibrated already
+TRUST = 12.0  # how many errors the calibration counts for, against those seen below a threshold
 _LOGITS = np.log((np.arange(BINS) + 0.5) / (BINS - np.arange(BINS) - 0.5))
 _CENTRE = -1.5  # the logit at which shift and slope are least entangled
 
@@ -94,9 +95,8 @@ def _curve(sums: Array, rates: Array, precision: tuple[float, float, float]) -> 
             (c * by_shift**2 - 2 * b * by_shift * by_slope + a * by_slope**2) / (a * c - b * b) / mass**2
         )
         estimate = mass / volume * (errors + TRUST) / (expected + TRUST)
-        bound = estimate * np.exp(
-            CAUTION * np.sqrt(max(variance, (1 - min(1.0, estimate)) / (errors + TRUST)))
-        )
+        error = np.sqrt(max(variance, (1 - min(1.0, estimate)) / (errors + TRUST)))
+        bound = estimate * max(DRIFT, np.exp(CAUTION * error))
         curve[ESTIMATE, k], curve[SAMPLES, k] = estimate, count
         curve[BOUND, k] = min(1.0, max(bound, MIN_ERRORS / (count + 1e-9)))
     for k in range(BINS - 2, -1, -1):
