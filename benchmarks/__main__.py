@@ -5,7 +5,7 @@ import sys
 
 NAMES = (
     *("labels", "accuracy", "decisions", "damage", "flags", "glossary", "suggestions", "advice", "effort"),
-    *("quote", "adaptation", "ablation", "experiments", "replay_speed", "readers", "interfaces"),
+    *("memory", "quote", "adaptation", "ablation", "experiments", "replay_speed", "readers", "interfaces"),
     *("service", "fairness", "restart", "faults", "trained"),
 )
 
