@@ -46,7 +46,8 @@ class Inputs:
     def __init__(self, cluster: Cluster, topics: Topics, consumer: AIOKafkaConsumer) -> None:
         self._cluster, self._topics, self._consumer = cluster, topics, consumer
         self._runs: dict[TopicPartition, _Run] = {}
-        self._assigned: Mapping[TopicPartition, OffsetAndMetadata | None] | None = None
+        # It starts empty, not None: aiokafka would wait for ever in a fetch before any assignment.
+        self._assigned: Mapping[TopicPartition, OffsetAndMetadata | None] | None = {}
         self._fetched: dict[TopicPartition, list[Any]] = {}
         self._in_doubt = False  # aiokafka renews its metadata at times, and when a fetch misses its topic
         consumer._client.cluster.add_listener(lambda _: setattr(self, "_in_doubt", True))

@@ -1,13 +1,18 @@
 """Whatever producers and operators do to the input topics."""
 
+import asyncio
 import subprocess
 import time
 from collections import Counter
 
 import msgspec
 import pytest
+from aiokafka import TopicPartition
 from confluent_kafka import Producer
 
+from liveqe_services.kafka.configs import INPUTS
+from liveqe_services.kafka.inputs import open_inputs
+from liveqe_services.kafka.topics import open_topics
 from tests.support.events import FIXED, MT, post_edit, rows, segment
 from tests.support.processes import FAULTY, wait_for
 from tests.support.topics import administer, create, flags, move_group, produce, records, size, values, widen
@@ -126,6 +131,21 @@ def test_no_new_event_vanishes_when_topics_and_offsets_change(serve, cluster):
     send(cluster, "d0", "d1", "d2", "d3", timestamp=LONG_AGO - 3)
     serve(*flags(cluster))
     assert predicted(cluster, "d3") == [*expected, "d0", "d1", "d2", "d3"]
+
+
+def test_a_fetch_before_the_first_assignment_returns(cluster):
+    async def fetched():
+        async with open_topics(cluster) as topics:
+            await topics.create(INPUTS, 1, 1)
+            send(cluster, "1")
+            async with open_inputs(cluster, topics) as inputs, asyncio.timeout(60):
+                before = await inputs.fetch(10)
+                inputs.assign({TopicPartition(cluster.topic("segments"), 0): None})
+                while not (after := await inputs.fetch(10)):
+                    pass
+                return before, len(after)
+
+    assert asyncio.run(fetched()) == ([], 1)
 
 
 def test_a_new_partition_is_read_within_30_seconds(serve, cluster):
