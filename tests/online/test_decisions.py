@@ -68,10 +68,11 @@ def swapped(text):
         (swapped, 0.15),
         (lambda mt: " ".join(mt.split()[: len(mt.split()) * 2 // 3]), 0.1),
         (lambda mt: f"{mt} {mt}", 0.01),
+        (lambda mt: mt + " . . . .", 0.01),
         (lambda mt: f"Hier ist die Übersetzung : {mt}", 0.01),
         (lambda mt: "Klik op de knop om het bestand op te slaan .", 0.01),
     ],
-    ids=["negation", "term", "cut", "doubled", "preamble", "language"],
+    ids=["negation", "term", "cut", "doubled", "looping", "preamble", "language"],
 )
 def test_damage_is_seldom_accepted(engine, accepted, damage, most):
     assert passing(engine, [changed(each, mt=damage(each.mt)) for each in accepted]) <= most

@@ -28,16 +28,17 @@ class Repetition(Head):
 
 @kernel
 def _longest_repeat(tokens: Array) -> tuple[int, int, int]:
-    """The stretch with the most words that repeats what stands just before it: its words, start and end."""
+    """The stretch with the most words that repeats what stands just before it: its words, start and end.
+
+    Punctuation counts from its third time on.
+    """
     most = first = end = 0
     for period in range(1, len(tokens) // 2 + 1 + MAX_GAP):
         run = words = 0
         for j in range(period, len(tokens)):
             same = tokens[j, WORD] == tokens[j - period, WORD]
-            run, words = (
-                same * (run + 1),
-                same * (words + (tokens[j, SHAPE] != PUNCTUATION or run >= 2 * period)),
-            )
+            run = same * (run + 1)
+            words = same * (words + (tokens[j, SHAPE] != PUNCTUATION or run >= 2 * period))
             if words > most and run + MAX_GAP >= period:
                 most, first, end = words, j + 1 - run, j + 1
     return most, first, end
