@@ -7,7 +7,8 @@ demo: .venv/installed
 	$(BIN)/liveqe demo
 
 test: .venv/installed-dev
-	$(BIN)/pytest $(PYTEST_ARGS)
+	$(BIN)/python -c 'from liveqe.simulation.warm_up import warm_up; warm_up()'  # compiles once, for both processes
+	$(BIN)/pytest --numprocesses 2 --dist loadfile $(PYTEST_ARGS)
 
 check: .venv/installed-dev
 	$(BIN)/ruff check .

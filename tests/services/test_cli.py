@@ -139,15 +139,20 @@ def test_help_loads_nothing_heavy():
     assert not {"numpy", "fastapi", "faust"} & {line.split("|")[-1].strip() for line in loaded.splitlines()}
 
 
-@pytest.mark.parametrize("source", ["wheel", "git"])
-def test_an_install_outside_the_checkout_runs_the_demo(tmp_path, source):
+def test_an_install_outside_the_checkout_runs_the_demo(tmp_path):
+    """A wheel, with pip; then a git URL, which must give the same files."""
+
     def run(*command):
         return subprocess.run(command, cwd=tmp_path, check=True, capture_output=True, text=True).stdout
 
-    if source == "wheel":
-        run(sys.executable, "-m", "pip", "wheel", "--no-deps", ROOT)
+    def installed():
+        return run("env/bin/pip", "show", "--files", "liveqe").partition("Files:")[2].split()
+
+    run(sys.executable, "-m", "pip", "wheel", "--no-deps", ROOT)
     run(sys.executable, "-m", "venv", "env")
-    run("env/bin/pip", "install", next(tmp_path.glob("*.whl")) if source == "wheel" else f"git+file://{ROOT}")
-    output = run("env/bin/liveqe", "demo")
+    run("env/bin/pip", "install", next(tmp_path.glob("*.whl")))
+    output, from_wheel = run("env/bin/liveqe", "demo"), installed()
     assert "simulated" in output
     assert "[Tisch]" in output.partition("After")[2]
+    run("env/bin/pip", "install", "--no-deps", "--force-reinstall", f"git+file://{ROOT}")
+    assert installed() == from_wheel
