@@ -6,8 +6,10 @@ BIN := .venv/bin
 demo: .venv/installed
 	$(BIN)/liveqe demo
 
+# The kernels and Kafka's jars are made ready once, for both processes. Without Java, Kafka's tests skip.
 test: .venv/installed-dev
-	$(BIN)/python -c 'from liveqe.simulation.warm_up import warm_up; warm_up()'  # compiles once, for both processes
+	$(BIN)/python -c 'from liveqe.simulation.warm_up import warm_up; warm_up()'
+	-deploy/kafka/start.sh --fetch
 	$(BIN)/pytest --numprocesses 2 --dist loadfile $(PYTEST_ARGS)
 
 check: .venv/installed-dev
