@@ -123,8 +123,9 @@ def test_linear_keeps_its_most_frequent_features(job, logs, tmp_path, monkeypatc
     assert evaluate(model.predict(unseen), unseen)["mcc"] > 0.6
 
 
-def test_a_model_holds_only_safetensors_and_json(models, job):
-    assert {path.suffix for path in job.folder.rglob("*") if path.is_file()} == {".json", ".safetensors"}
+def test_a_model_holds_only_data_and_no_pickle(models, job):
+    suffixes = {path.suffix for path in job.folder.rglob("*") if path.is_file()}
+    assert suffixes == {".json", ".safetensors", ".msgpack"}
 
 
 def test_an_interrupted_training_ends_with_the_same_weights(job, tmp_path):

@@ -145,7 +145,8 @@ class Forms:
         stems = {text.removesuffix(link) for link in _LINKS}
         return (
             any(map(self._is_word, stems))
-            or (len(text) > 3 and (self._is_word(text + "e") or self._is_word(text + "en")))
+            or (len(text) > 3 and self._is_word(text + "e"))
+            or (len(text) > 4 and self._is_word(text + "en"))
             or any(self._is_word(stem[n:]) for stem in stems for n in range(3, len(stem) - 3))
         )
 
