@@ -35,7 +35,8 @@ def write_state(path, rows, count):
     (stream, *_) = engine.streams()
     segments = (kept(rows, number).segment() for number in range(count))
     stored = (
-        Kept(keys.prediction_id(each, 1), each, [0.2] * len(stream.learners), None, None) for each in segments
+        Kept(keys.prediction_id(each, 1), each, [0.2] * len(stream.learners), None, None, None)
+        for each in segments
     )
     with path.open("wb") as file:
         writer = archive.Writer(file)
