@@ -5,7 +5,7 @@ length-prefixed MessagePack lists of units. An empty list ends it.
 import os
 import re
 from collections.abc import Iterable, Iterator
-from compression.zstd import CompressionParameter, ZstdError, ZstdFile
+from compression.zstd import CompressionParameter, ZstdCompressor, ZstdError, ZstdFile
 from typing import IO
 
 import msgspec
@@ -31,7 +31,7 @@ class Writer:
     def __init__(self, file: IO[bytes]) -> None:
         self._file = file
         file.write(b"liveqe state %d\n" % VERSION)
-        self._stream = ZstdFile(file, "w", options=_COMPRESSION)
+        self._compressor = ZstdCompressor(options=_COMPRESSION)
 
     def write(self, units: Iterable[Unit]) -> None:
         for unit in units:
@@ -39,13 +39,12 @@ class Writer:
 
     def close(self) -> None:
         self._put([])
-        self._stream.close()
-        self._file.write(_TRAILER)
+        self._file.write(self._compressor.flush() + _TRAILER)
 
     def _put(self, units: list[Unit]) -> None:
         raw = msgspec.msgpack.encode(units)
-        self._stream.write(len(raw).to_bytes(4))
-        self._stream.write(raw)
+        for piece in (len(raw).to_bytes(4), raw):
+            self._file.write(self._compressor.compress(piece))
 
 
 def read(file: IO[bytes], rows: bool = True) -> Iterator[Unit]:
