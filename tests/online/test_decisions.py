@@ -10,6 +10,7 @@ from liveqe.engine.names import editor_of
 from liveqe.engine.stored.shard import dump_shard, load_shard
 from liveqe.logs.log import Log
 from liveqe.logs.reading import Row
+from liveqe.online.blocks.adequacy import Adequacy
 from liveqe.online.decisions import Verdict
 from liveqe.online.gate import ALARM, Gate
 from liveqe.simulation.replay import replay
@@ -76,6 +77,15 @@ def swapped(text):
 )
 def test_damage_is_seldom_accepted(engine, accepted, damage, most):
     assert passing(engine, [changed(each, mt=damage(each.mt)) for each in accepted]) <= most
+
+
+def test_a_shard_from_before_the_meaning_check_accepts_at_once_and_safely(engine, accepted):
+    """A migrated shard has its aligner, but no record of how dependable each word is."""
+    (shard,) = engine.shards.values()
+    shard.model.part(Adequacy).dependable = Adequacy().dependable
+    still = [each for each in accepted if kinds(engine, each) <= {"audit"}]
+    assert len(still) > 0.6 * len(accepted)
+    assert passing(engine, [changed(each, mt=swapped(each.mt)) for each in still]) <= 0.15
 
 
 def test_a_reason_points_at_the_word(engine):

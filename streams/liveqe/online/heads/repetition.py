@@ -21,7 +21,7 @@ class Repetition(Head):
         mt = evidence.example.mt
         words, first, end = _longest_repeat(mt)
         enough = words >= MIN_WORDS or (words and 3 * (end - first) >= len(mt))
-        if enough and words > 2 * _longest_repeat(evidence.example.source)[0]:
+        if enough and words >= 2 * _longest_repeat(evidence.example.source)[0]:
             span = mt.item(first, START), mt.item(end - 1, END)
             prediction.reasons.append(Reason("repetition", "The translation repeats itself.", "mt", *span))
 

@@ -37,6 +37,8 @@ WHOLE = each("words word_ratio mt_unfinished source_unfinished")
 WHOLE_COLUMNS = len(WHOLE)
 USUAL_WORDS = 35  # on both sides together
 NO_FULL_STOP = ("th", "lo")  # languages whose sentences end with no mark
+FULL_RECORD = 25  # the most post-edits that a guess at a record counts for
+EXPECTED_SHARE = 0.6  # the share of its usual translations that a word with no record is expected to meet
 LONGEST = 32  # letters of a word that are searched for parts
 SKETCH = 2**13
 
@@ -47,7 +49,6 @@ def support(evidence: Evidence) -> tuple[Array, Array]:
     (pairs, dependable), alignment = evidence.translations, evidence.alignment
     shares = usual_shares(example.source, example.mt, alignment.seen, alignment.pairs)
     rows = _linked(example.source, example.mt, alignment.seen, alignment.pairs, alignment.posterior, shares)
-    _expected(rows, shares, read(dependable, word_keys(example.source, example.mt)))
     texts = [
         np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
         for text in (example.segment.source, example.segment.mt)
@@ -58,6 +59,7 @@ def support(evidence: Evidence) -> tuple[Array, Array]:
         _spelling(own, text, tokens, other_text, other, TABLE, counts, side)
         keys = _part_keys(text, tokens, other, TABLE, side)
         _parts(own, theirs, tokens, read(pairs, keys), alignment.seen[1], side)
+    _expected(rows, shares, alignment.seen, read(dependable, word_keys(example.source, example.mt)))
     return rows, _whole(
         example.source, example.mt, language(example.segment.target_lang).name not in NO_FULL_STOP
     )
@@ -119,15 +121,20 @@ def _linked(source: Array, mt: Array, seen: Array, pairs: Array, posterior: Arra
 
 
 @kernel
-def _expected(rows: Array, shares: Array, sums: Array) -> None:
+def _expected(rows: Array, shares: Array, seen: Array, sums: Array) -> None:
     """How far each word falls short of what it usually meets: as a stem, as a word, and in its pairs."""
     for n in range(len(rows)):
         mean, squares, missing = 0.5, 0.35, 0.3
+        # A familiar word may have next to no record, after an eviction or an upgrade. It gets a strict guess.
+        lacking = min(seen[0, n] - 2, FULL_RECORD) - sums[n * KEYS, 0]
+        lacking *= lacking > 2 * sums[n * KEYS, 0]
         for k in (1, 0, 2, 3):
-            at, usual, count = EXPECTED + 4 * k, shares[2 if k == 1 else 1, n], sums[n * KEYS + k, 0]
-            own_mean = (sums[n * KEYS + k, 1] + mean) / (count + 1)
-            own_squares = (sums[n * KEYS + k, 2] + squares) / (count + 1)
-            own_missing = (sums[n * KEYS + k, 3] + missing) / (count + 1)
+            at, usual, record = EXPECTED + 4 * k, shares[2 if k == 1 else 1, n], sums[n * KEYS + k]
+            filled = lacking if k < 2 else min(lacking, (1 - (rows[n, SIDE + 3 + k] + 0.5) / 3) ** -4 - 1)
+            guess, count = max(usual, EXPECTED_SHARE), record[0] + filled
+            own_mean = (record[1] + filled * guess + mean) / (count + 1)
+            own_squares = (record[2] + filled * (guess * guess + 0.03) + squares) / (count + 1)
+            own_missing = (record[3] + filled * 0.4 * (1 - guess) ** 2 + missing) / (count + 1)
             rows[n, at], rows[n, at + 1], rows[n, at + 2] = (
                 3 * squash(count) - 1,
                 3 * own_mean - 1.5,
