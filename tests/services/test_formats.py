@@ -14,6 +14,9 @@ from tests.support.topics import create, flags, produce
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 ERASURES = FIXTURES / "format-1-erasures"
+every_format = pytest.mark.parametrize(
+    "fixture", [ERASURES, FIXTURES / "format-2"], ids=lambda path: path.name
+)
 FOR_YEARS = "--keep-days", 3_650
 
 
@@ -49,7 +52,7 @@ def test_an_archive_of_format_1_still_opens(folder):
     assert json.loads(liveqe("state", "show", folder / "again", "--json").stdout) == expected
 
 
-def check_whole(serve, *place):
+def check_whole(serve, fixture, *place):
     """The fixture's story, all for the tenant acme. A checkpoint has part 1, and the journal part 2.
 
     1. Thirty rows were learned, and an import went back to the first twenty. The segments "kept" and "for
@@ -57,7 +60,7 @@ def check_whole(serve, *place):
     2. The segment "kept late" came, the post-edit "early late" waited, and hasty was erased.
     """
     server = serve(*place, *FOR_YEARS).ready()
-    expected = streams_of(ERASURES)
+    expected = streams_of(fixture)
     assert server.streams() == expected
     assert server.end() == 0  # which writes today's format
     server, acme, log = serve(*place, *FOR_YEARS).ready(), {"tenant": "acme"}, rows(30, tenant="acme")
@@ -77,14 +80,16 @@ def check_whole(serve, *place):
     assert server.learned() == before + 5 + len(undone) > before + 5
 
 
-def test_a_folder_of_format_1_opens_whole(serve, folder):
-    shutil.copytree(ERASURES / "data", folder)
-    check_whole(serve, "--data", folder)
+@every_format
+def test_a_folder_opens_whole(serve, folder, fixture):
+    shutil.copytree(fixture / "data", folder)
+    check_whole(serve, fixture, "--data", folder)
 
 
-def test_an_export_of_format_1_opens_whole(serve, folder):
-    liveqe("state", "import", ERASURES / "state", "--data", folder)
-    check_whole(serve, "--data", folder)
+@every_format
+def test_an_export_opens_whole(serve, folder, fixture):
+    liveqe("state", "import", fixture / "state", "--data", folder)
+    check_whole(serve, fixture, "--data", folder)
 
 
 @pytest.mark.kafka
@@ -97,4 +102,4 @@ def test_a_kafka_deployment_of_format_1_opens_whole(serve, cluster):
         name, partition = place.split("/")
         for key, value in records:
             produce(cluster, name, [value], key=key, partition=int(partition))
-    check_whole(serve, *flags(cluster))
+    check_whole(serve, ERASURES, *flags(cluster))
