@@ -93,13 +93,14 @@ def test_an_export_opens_whole(serve, folder, fixture):
 
 
 @pytest.mark.kafka
-def test_a_kafka_deployment_of_format_1_opens_whole(serve, cluster):
+@pytest.mark.parametrize("fixture", [ERASURES, FIXTURES / "format-2-kafka"], ids=lambda path: path.name)
+def test_a_kafka_deployment_opens_whole(serve, cluster, fixture):
     """The fixture has every record of the journal and of the checkpoints, by topic and partition."""
     create(cluster, "journal", 2, {"message.timestamp.type": "LogAppendTime"})
     create(cluster, "checkpoints", 3, {"cleanup.policy": "compact"})
-    stored = msgspec.msgpack.decode(zstd.decompress((ERASURES / "topics.msgpack.zst").read_bytes()))
+    stored = msgspec.msgpack.decode(zstd.decompress((fixture / "topics.msgpack.zst").read_bytes()))
     for place, records in stored.items():
         name, partition = place.split("/")
         for key, value in records:
             produce(cluster, name, [value], key=key, partition=int(partition))
-    check_whole(serve, ERASURES, *flags(cluster))
+    check_whole(serve, fixture, *flags(cluster))
