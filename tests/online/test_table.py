@@ -2,8 +2,9 @@ from collections import Counter
 
 import numpy as np
 
+from liveqe.online.memory.buckets import BUCKET, FILLED, KEYS, UNMOVED, header
 from liveqe.online.memory.ngrams import COUNTS
-from liveqe.online.memory.table import BUCKET, add, limited, new_table, read
+from liveqe.online.memory.table import STEP, add, limited, new_table, read
 
 
 def filled(max_bytes, batches):
@@ -40,3 +41,22 @@ def test_a_small_table_is_nearly_full_and_keeps_most_keys_seen_once():
     found = read(table, batches.ravel())
     assert (found.max(), found.mean() > 0.94) == (1, True)
     assert (len(table) - 1) * BUCKET < 1.3 * batches.size
+
+
+def test_a_large_table_grows_in_steps_and_is_whole_after_each():
+    rng, table, unmoved = np.random.default_rng(0), limited(new_table(1), 2**21), []
+    frequent, copy = rng.integers(0, 2**62, 2_000), None
+    for turn in range(1, 90):
+        keys = np.r_[frequent, rng.integers(0, 2**62, 2_000)]
+        ones = np.ones((len(keys), 1), np.float32)
+        table = add(table, COUNTS, keys, ones, len(keys))
+        unmoved.append(int(header(table)[UNMOVED]))
+        assert (read(table, frequent) == turn).mean() > 0.97
+        assert header(table)[FILLED] == np.count_nonzero(table.view(np.int32)[:-1, KEYS])
+        if copy is not None:  # stored in the middle of a move
+            copy = add(copy, COUNTS, keys, ones, len(keys))
+            assert copy.tobytes() == table.tobytes()
+        elif unmoved[-1]:
+            copy = table.copy()
+    assert (table.nbytes, unmoved[-1]) == (2**21, 0)
+    assert max(unmoved) > 2 * STEP >= -2 * np.diff(unmoved).min()

@@ -126,10 +126,9 @@ def test_real_events_fit_their_schemas(log):
 
 def test_a_first_run_says_that_it_compiles_and_needs_no_cache(tmp_path):
     (tmp_path / "text").write_text("a b")
-    unwritable = os.environ | {"XDG_CACHE_HOME": str(tmp_path / "text"), "NUMBA_CACHE_DIR": ""}
+    unwritable = os.environ | {"XDG_CACHE_HOME": str(tmp_path / "text")}
     done = liveqe("ter", tmp_path / "text", tmp_path / "text", env=unwritable)
     assert ("Compiling" in done.stderr, lines(done.stdout)[0]["hter"]) == (True, 0)
-    assert not [*(ROOT / "streams").rglob("*.nbi")]
 
 
 def test_help_loads_nothing_heavy():

@@ -10,7 +10,8 @@ from functools import cached_property
 import msgspec
 import numpy as np
 
-from liveqe.compiled import Array, inner, kernel, nested
+from liveqe.compiled import Array, inner, kernel
+from liveqe.online.learners.products import multiply, product, transposed
 
 Shape = tuple[int, int, int, int, int]  # features of an item and of the sequence, two hidden sizes, outputs
 Pass = tuple[Array, Array, Array]  # the probabilities, and the two hidden layers
@@ -21,7 +22,7 @@ FIRST_SPREAD = 0.08
 LEAK = np.float32(0.15)  # with none, a third of the units die under steps of one sentence
 
 
-@kernel
+@inner
 def _sizes(shape: Shape) -> tuple[int, int, int, int]:
     """Where each matrix ends in the flat parameters."""
     item, whole, first, second, outputs = shape
@@ -31,14 +32,15 @@ def _sizes(shape: Shape) -> tuple[int, int, int, int]:
     return a, b, c, c + second * outputs
 
 
-@kernel
+@inner
 def matrices(flat: Array, shape: Shape) -> tuple[Array, Array, Array, Array]:
     a, b, c, d = _sizes(shape)
+    item, whole, first, second, outputs = shape
     return (
-        flat[:a].reshape(shape[0], -1),
-        flat[a:b].reshape(shape[1] + 1, -1),
-        flat[b:c].reshape(-1, shape[3]),
-        flat[c:d].reshape(shape[3], -1),
+        flat[:a].reshape(item, first + outputs),
+        flat[a:b].reshape(whole + 1, first + outputs),
+        flat[b:c].reshape(4 * first + 1, second),
+        flat[c:d].reshape(second, outputs),
     )
 
 
@@ -69,25 +71,19 @@ def _accumulate(total: Array, part: Array, factor: np.float32) -> None:
 def _forward(network: Array, shape: Shape, items: Array, whole: Array) -> Pass:
     from_item, from_whole, from_first, from_second = matrices(network[0], shape)
     count, size = len(items), shape[2]
-    first, bias = _product(items, from_item), np.dot(whole, from_whole[:-1])
+    first, bias = product(items, from_item), product(whole.reshape(1, len(whole)), from_whole[:-1])[0]
     _accumulate(bias, from_whole[-1], ONE)
     window = np.zeros((count, 4 * size + 1), np.float32)
     _first_layer(first, bias, window, size)
-    second = _product(window, from_first)
+    second = product(window, from_first)
     flat = second.ravel()
     for k in range(len(flat)):
         flat[k] = max(flat[k], LEAK * flat[k])
-    p = _product(second, from_second)
+    p = product(second, from_second)
     for i in range(count):
         for k in range(shape[4]):
             p[i, k] = ONE / (ONE + np.exp(min(LIMIT, -p[i, k] - first[i, size + k] - bias[size + k])))
     return p, window, second
-
-
-@nested
-def _product(rows: Array, matrix: Array) -> Array:
-    """BLAS repacks the matrix for a product of matrices, which one row does not repay."""
-    return np.dot(rows[0], matrix).reshape(1, -1) if len(rows) == 1 else np.dot(rows, matrix)
 
 
 @kernel
@@ -101,13 +97,13 @@ def _gradient(network: Array, shape: Shape, items: Array, whole: Array, seen: Pa
     for i in range(count):
         for k in range(shape[4]):
             error[i, k] = first[i, size + k] = p[i, k] - targets[i, k]
-    np.dot(second.T, error, to_second)
-    back = np.dot(error, from_second.T)
+    multiply(second.T, error, to_second)
+    back = product(error, transposed(from_second))
     for i in range(count):
         for k in range(shape[3]):
             back[i, k] *= ONE if second[i, k] > 0 else LEAK
-    np.dot(window.T, back, to_first)
-    back, mean = np.dot(back, from_first.T), np.zeros(size, np.float32)
+    multiply(window.T, back, to_first)
+    back, mean = product(back, transposed(from_first)), np.zeros(size, np.float32)
     for i in range(count):
         _accumulate(mean, back[i, 3 * size : 4 * size], np.float32(1 / count))
         if i > 0:
@@ -118,7 +114,7 @@ def _gradient(network: Array, shape: Shape, items: Array, whole: Array, seen: Pa
         for k in range(size):
             first[i, k] = (back[i, k] + mean[k]) * (ONE if window[i, k] > 0 else LEAK)
         _accumulate(to_whole[-1], first[i], ONE)
-    np.dot(items.T, first, to_item)
+    multiply(items.T, first, to_item)
     for k in range(len(whole)):
         _accumulate(to_whole[k], to_whole[-1], whole[k])
     return gradient

@@ -11,10 +11,7 @@ lazy from liveqe.online.learners.river_pa import CorrectedRegressor
 
 
 class PassiveAggressive(msgspec.Struct, tag="pa", dict=True):
-    """A constant feature stands in for the intercept. C falls from `first_c` as 1/t until it reaches `c`.
-
-    river takes most of a second to import, so only learning loads it.
-    """
+    """A constant feature stands in for the intercept. C falls from `first_c` as 1/t until it reaches `c`."""
 
     c: float
     epsilon: float
@@ -34,10 +31,8 @@ class PassiveAggressive(msgspec.Struct, tag="pa", dict=True):
         self.count += 1
         self._regressor.C = max(self.c, self.first_c / self.count)
         self._regressor.learn_one(features, y)
-        for (
-            name,
-            weight,
-        ) in self.weights.items():  # river leaves numpy's floats, which sum otherwise than stored ones
+        # river leaves numpy's floats, which sum otherwise than stored ones.
+        for name, weight in self.weights.items():
             self.weights[name] = float(weight)
 
     @cached_property

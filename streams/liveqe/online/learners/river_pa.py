@@ -1,8 +1,28 @@
 """river's passive-aggressive regressor, as Crammer et al. (2006) define it."""
 
 import math
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 
-from river.linear_model import PARegressor
+
+@contextmanager
+def _lazy_river() -> Iterator[None]:
+    """river would load all its models and most of scipy, which takes over a second."""
+    mode, chosen = sys.get_lazy_imports(), sys.get_lazy_imports_filter()
+    sys.set_lazy_imports_filter(lambda importer, *_: (importer or "").startswith("river."))
+    sys.set_lazy_imports("all")
+    try:
+        yield
+    finally:
+        sys.set_lazy_imports(mode)
+        sys.set_lazy_imports_filter(chosen)
+
+
+with _lazy_river():
+    from river.linear_model import PARegressor
+
+    PARegressor().learn_one({0: 1.0}, 1.0)  # loads what it does need
 
 
 class CorrectedRegressor(PARegressor):

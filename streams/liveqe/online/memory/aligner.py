@@ -31,7 +31,7 @@ class Alignment(NamedTuple):
     keys: Array  # of `seen` and then `pairs`, in the table
 
 
-@kernel
+@inner
 def band_start(source_words: int, target_words: int, j: int) -> int:
     return (
         0

@@ -23,12 +23,12 @@ CANDIDATES = 4  # other sources that are compared in full, of those that share t
 MIN_SIMILARITY = 0.3
 
 
-@kernel
+@inner
 def short(key: int) -> int:
     return key & 0x7FFFFFFF
 
 
-@kernel
+@inner
 def parts(ring: Array, place: int) -> tuple[Array, Array, Array, Array]:
     """A record's source, MT, tags and post-edit."""
     source, words = place + HEADER, ring[place + MT_WORDS]
@@ -220,6 +220,6 @@ def with_room(ring: Array, size: int) -> Array:
     return np.pad(ring, (0, min(limit, 3 * end // 2) - len(ring))) if len(ring) < min(limit, end) else ring
 
 
-@kernel
+@inner
 def record_size(source: int, mt: int, post_edit: int) -> int:
     return HEADER + source + 2 * mt + post_edit

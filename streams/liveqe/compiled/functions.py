@@ -1,0 +1,110 @@
+"""Has numba turn kernels into LLVM's language, and lets them call each other.
+
+numba would also optimise each function and make machine code of it, and do so again inside each caller. Here
+that is left to `linking`, which does it once for each kernel that Python calls.
+"""
+
+import inspect
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+from llvmlite import binding, ir
+from numba import extending, types
+from numba.core import cgutils, codegen, compiler, compiler_machinery, lowering, typed_passes
+from numba.core.registry import cpu_target
+
+
+class Unlinked(codegen.JITCodeLibrary):
+    """A function as it was lowered, and the libraries of those that it calls."""
+
+    def add_ir_module(self, module: Any) -> None:
+        self._final_module.link_in(binding.parse_assembly(str(module)))
+
+    def finalize(self) -> None:
+        pass
+
+
+class _Uncounted(lowering.Lower):
+    """Scratch memory needs no reference counts."""
+
+    def incref(self, kind: Any, value: Any) -> None:
+        pass
+
+    def decref(self, kind: Any, value: Any) -> None:
+        pass
+
+
+@compiler_machinery.register_pass(mutates_CFG=True, analysis_only=False)
+class _Lowering(typed_passes.BaseNativeLowering):
+    _name = "uncounted_lowering"
+    lowering_class = _Uncounted
+
+
+class _Pipeline(compiler.CompilerBase):
+    def define_pipelines(self) -> list[Any]:
+        pipeline = compiler.DefaultPassBuilder.define_nopython_pipeline(self.state)
+        pipeline.passes = [
+            (_Lowering if step is typed_passes.NativeLowering else step, text)
+            for step, text in pipeline.passes
+        ]
+        pipeline.finalize()
+        return [pipeline]
+
+
+@cache
+def lowered(function: Callable[..., Any], kinds: tuple[Any, ...]) -> Any:
+    """numba's result for arguments of these types."""
+    flags, context = compiler.Flags(), cpu_target.target_context
+    flags.nrt = flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = True
+    flags.error_model = "numpy"
+    library = Unlinked(context.codegen(), function.__qualname__)
+    return compiler.compile_extra(
+        cpu_target.typing_context, context, function, kinds, None, flags, {}, library, _Pipeline
+    )
+
+
+@cache
+def intrinsic_type(definition: Callable[..., Any]) -> Any:
+    made, typing = extending.intrinsic(definition), cpu_target.typing_context
+    typing.refresh()
+    return typing.resolve_value_type(made)
+
+
+@cache
+def kernel_type(function: Callable[..., Any], inline: bool) -> Any:
+    """How numba calls it from another kernel. What it allocates and does not return is then given back."""
+
+    def definition(typing: Any, *kinds: Any) -> Any:
+        result = lowered(function, tuple(map(types.unliteral, kinds)))
+        signature = result.signature
+        if inline:
+            result.library.get_function(result.fndesc.mangled_name).add_function_attribute("alwaysinline")
+
+        def emit(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
+            context.add_linking_libs([result.library])
+            keeps = context.data_model_manager[signature.return_type].contains_nrt_meminfo()
+            if inline or keeps or any(isinstance(kind, types.List) for kind in kinds):
+                return context.call_internal(builder, result.fndesc, signature, arguments)
+            free = builder.load(scratch(builder))
+            value = context.call_internal(builder, result.fndesc, signature, arguments)
+            builder.store(free, scratch(builder))
+            return value
+
+        return signature, emit
+
+    own = inspect.signature(function)
+    first = inspect.Parameter("_typing", inspect.Parameter.POSITIONAL_ONLY)
+    definition.__signature__ = own.replace(parameters=[first, *own.parameters.values()])  # type: ignore[attr-defined]
+    definition.__name__ = function.__name__
+    return intrinsic_type(definition)
+
+
+def symbol(builder: Any, name: str, kind: Any = cgutils.int8_t) -> Any:
+    """The address that `machine` has given a name."""
+    return builder.module.globals.get(name) or ir.GlobalVariable(builder.module, kind, name)
+
+
+def scratch(builder: Any) -> Any:
+    """Where the start of the free scratch memory is noted."""
+    return symbol(builder, "liveqe.scratch", cgutils.intp_t)
