@@ -6,7 +6,7 @@ from scipy.stats import spearmanr
 from benchmarks.common import LOGS, QT21, row, table
 from benchmarks.suggestions import played
 from liveqe.labels.ter import ter
-from liveqe.online.heads.seconds import ALLOWANCE, PER_WORD
+from liveqe.online.times import cap
 from liveqe.text.scanner import PUNCTUATION, SHAPE
 from liveqe.text.tokens import tokenize
 
@@ -16,7 +16,7 @@ JOB = 500  # segments
 def figures(pairs, tokenized):
     words = np.array([(tokenize(r.source, tokenized)[:, SHAPE] < PUNCTUATION).sum() for r, _ in pairs])
     real, predicted = np.array([(r.seconds, p.seconds) for r, p in pairs]).T
-    capped = np.minimum(real, ALLOWANCE + PER_WORD * words)
+    capped = np.minimum(real, cap(words))
     jobs = [slice(start, start + JOB) for start in range(0, len(pairs) - JOB + 1, JOB)]
     errors = np.array([abs(predicted[job].sum() / capped[job].sum() - 1) for job in jobs])
     hter = np.mean([ter(r.mt, r.post_edit, tokenized).hter for r, _ in pairs])

@@ -14,7 +14,7 @@ from msgspec.structs import replace
 from benchmarks.common import LOGS, row, rows_of, table
 from liveqe.engine.engine import Engine
 from liveqe.logs.log import Tally
-from liveqe.online.heads.seconds import ALLOWANCE, PER_WORD
+from liveqe.online.times import cap
 from liveqe.quote.job import Job
 from liveqe.quote.rates import HOUR, Rates, count_words
 from liveqe.simulation.replay import replay
@@ -55,7 +55,7 @@ def outcome(scored):
     job, seconds = Job(Rates()), {}
     for each, prediction in scored:
         job.add("job", each.segment(), prediction)
-        most = ALLOWANCE + PER_WORD * count_words(tokenize(each.source))
+        most = cap(count_words(tokenize(each.source)))
         seconds.setdefault(
             (each.source, each.mt), min(each.seconds, most) * (prediction.decision != "accept")
         )

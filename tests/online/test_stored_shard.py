@@ -86,3 +86,16 @@ def test_no_section_changes_without_a_new_version():
             assert released.get(f"{name} {version}", own) == own, name
         assert all((name, old) in stored.MIGRATIONS for old in range(1, version))
     assert {key.split()[0] for key in released} <= set(stored.SECTIONS)
+
+
+def test_gates_that_were_named_by_joined_strings_keep_their_scopes(tree):
+    section = tree["sections"]["decision"]
+    gate = next(iter(section["state"]["gates"].pop("scopes").values()))
+    names = "0.333333", "0.333333\0", "0.333333\0law", "0.333333\0\0", "0.333333\0nmt\0", "0.1\0nmt\0law"
+    section["version"] = 1
+    section["state"]["gates"]["named"] = {name: gate | {"leader": n} for n, name in enumerate(names)}
+    gates = load(tree).model.parts["decision"].gates
+    assert [scope[1:] for scope in gates.scopes] == [
+        (None, None), (None, ""), (None, "law"), ("", ""), ("nmt", ""), ("nmt", "law")
+    ]  # fmt: skip
+    assert [each.leader for each in gates.by_engine(1 / 3)] == [3, 4]

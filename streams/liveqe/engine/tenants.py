@@ -86,6 +86,8 @@ class Tenants:
 
     def glossaries_for(self, tenant: str | None, domain: str | None) -> list[Glossary]:
         """The domain's, then the tenant's general one."""
+        if not self.glossaries:
+            return []
         found = (
             self.glossaries.get((tenant, name)) for name in ((domain.casefold(), None) if domain else (None,))
         )

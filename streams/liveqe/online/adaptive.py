@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any, ClassVar
 
-import numpy as np
 from msgspec.structs import replace
 
 from liveqe.compiled import Array
@@ -38,6 +37,7 @@ from liveqe.online.heads.suggestions.head import Suggestions
 from liveqe.online.heads.terms import Terms
 from liveqe.online.heads.words import Words
 from liveqe.online.memory.contexts import context_keys
+from liveqe.online.signals import joined
 from liveqe.online.targets import word_targets
 from liveqe.settings import Policy
 
@@ -69,12 +69,14 @@ PARTS: tuple[type[Part], ...] = (
 
 
 @lru_cache(maxsize=4096)
-def _hashes(*names: str | None) -> Any:
+def _hashes(names: tuple[str | None, ...]) -> Any:
     return tuple(zlib.crc32(name.encode()) + 1 if name else 0 for name in names)
 
 
-def _contexts(editors: list[int], context: Context, source: Array, mt: Array) -> Array:
-    return context_keys(np.array(editors), _hashes(*context[1:]), source, mt)
+def _overriding(parts: Iterable[Part], base: type[Part], verb: str) -> list[Any]:
+    """The method of each part that does more than its base class."""
+    kin = (part for part in parts if isinstance(part, base))
+    return [getattr(part, verb) for part in kin if getattr(type(part), verb) is not getattr(base, verb)]
 
 
 class Adaptive:
@@ -88,17 +90,17 @@ class Adaptive:
         given = {part.name: part for part in stored}
         self.parts = {kind.name: given.get(kind.name) or kind() for kind in kinds}
         self.editors, self.learned, self.max_bytes, self._version = editors or Editors(), learned, 0, 0
-        self._blocks = blocks = [part for part in self.parts.values() if isinstance(part, Block)]
-        heads = [part for part in self.parts.values() if isinstance(part, Head)]
-        self._readers = [head for head in heads if type(head).read is not Head.read]
-        self._answerers = [head for head in heads if type(head).answer is not Head.answer]
-        self._learners = [part for part in self.parts.values() if type(part).learn is not Part.learn]
+        parts = self.parts.values()
+        blocks = [part for part in parts if isinstance(part, Block)]
+        self._recalls = [block.recall for block in blocks]
+        self._reads, self._answers = (_overriding(parts, Head, verb) for verb in ("read", "answer"))
+        self._learns = _overriding(parts, Part, "annotate") + _overriding(parts, Part, "learn")
         self.word_signals = tuple(f"{each.name}.{name}" for each in blocks for name in each.word_signals)
         self.sentence_signals = tuple(
             f"{each.name}.{name}" for each in blocks for name in each.sentence_signals
         )
-        for head in heads:
-            head.connect(self.word_signals, self.sentence_signals)
+        for part in parts:
+            part.connect(self.word_signals, self.sentence_signals)
 
     def part[Kind: Part](self, kind: type[Kind]) -> Kind:
         return self.parts[kind.name]  # type: ignore[return-value]
@@ -110,21 +112,20 @@ class Adaptive:
 
         An unknown editor gets the signals of known ones, as the networks expect an editor's own statistics.
         """
-        stand_ins = self.editors.stand_ins(*example.context[:2])
+        stand_ins = self.editors.stand_ins(example.context.user, example.context.domain)
         evidence = self._gather(example, stand_ins) if stand_ins else self.read(example)
-        for head in self._answerers:
-            head.answer(evidence, policy, prediction)
+        for answer in self._answers:
+            answer(evidence, policy, prediction)
         return evidence.learners, evidence.verdict
 
     def learn(self, example: Example, lesson: Lesson) -> None:
         """Notes in the lesson whether its editor was trusted."""
-        evidence, edits, (user, domain) = self.read(example), lesson.edits, example.context[:2]
-        lesson.trusted = self.editors.learn(user or "", domain or "", edits.hter, lesson.changed)
-        lesson.doubted = self.editors.all_doubted(user or "")
-        lesson.weight = self.part(Decision).gates.weight(example.context, lesson.verdict)
+        evidence, edits, user = self.read(example), lesson.edits, example.context.user or ""
+        lesson.trusted = self.editors.learn(user, example.context.domain or "", edits.hter, lesson.changed)
+        lesson.doubted = self.editors.all_doubted(user)
         lesson.targets = word_targets(example.mt, edits.post_edit, edits.bad)
-        for part in self._learners:
-            part.learn(evidence, lesson)
+        for learn in self._learns:
+            learn(evidence, lesson)
         self.learned += 1
         self._version += 1
 
@@ -139,8 +140,8 @@ class Adaptive:
 
     def study(self, source: Array, target: Array, context: Context) -> None:
         """Learns a plain pair, which counts as no post-edit."""
-        contexts = _contexts([0], context, source, target)
-        for part in self._learners:
+        contexts = context_keys((0,), _hashes(context[1:]), source, target)
+        for part in self.parts.values():
             part.study(source, target, contexts)
         self._version += 1
 
@@ -161,21 +162,26 @@ class Adaptive:
     def read(self, example: Example) -> Evidence:
         """The evidence for the example's own editor, which is kept on the example."""
         if example.evidence is None or example.evidence.version != self._version:
-            example.evidence = self._gather(replace(example, evidence=None), [])  # with no cycle to collect
+            example.evidence = self._gather(replace(example, evidence=None), ())  # with no cycle to collect
         return example.evidence
 
-    def _gather(self, example: Example, stand_ins: list[int]) -> Evidence:
+    def _gather(self, example: Example, stand_ins: tuple[int, ...]) -> Evidence:
         user = example.context.user
         editor = self.editors.salt(user)
-        contexts = _contexts(stand_ins or [editor], example.context, example.source, example.mt)
+        contexts = context_keys(
+            stand_ins or (editor,), _hashes(example.context[1:]), example.source, example.mt
+        )
         evidence = Evidence(
             example, self._version, self.learned, editor, self.editors.doubted(user), contexts
         )
-        signals = [block.recall(evidence) for block in self._blocks]
-        evidence.words = np.concatenate([rows for rows, _ in signals if rows is not NOTHING], axis=1)
-        evidence.sentence = np.concatenate(
-            [row for _, row in signals if row is not NOTHING], dtype=np.float32
-        )
-        for head in self._readers:
-            head.read(evidence)
+        words, sentence = [], []
+        for recall in self._recalls:
+            rows, row = recall(evidence)
+            if rows is not NOTHING:
+                words.append(rows)
+            if row is not NOTHING:
+                sentence.append(row)
+        evidence.words, evidence.sentence = joined(tuple(words), tuple(sentence))
+        for read in self._reads:
+            read(evidence)
         return evidence

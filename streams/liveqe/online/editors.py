@@ -20,7 +20,7 @@ STAND_INS = (0.25, 0.75)  # their places among the post-edits, from the lightest
 CANDIDATES = 32  # the newest editors, from whom they are picked
 
 
-class Tally(msgspec.Struct):
+class Tally(msgspec.Struct, gc=False):
     post_edits: int = 0
     rewrites: int = 0
     untouched: int = 0
@@ -56,10 +56,10 @@ class Editors(Tally):
         editor = self.known.get(user)
         return editor.salt if editor else zlib.crc32(user.encode()) + (self.forgotten + 1 << 32)
 
-    def stand_ins(self, user: str | None, domain: str | None) -> list[int]:
+    def stand_ins(self, user: str | None, domain: str | None) -> tuple[int, ...]:
         """For an unknown editor, the salts of a light and a heavy one, of the domain if it has any."""
         if (user or "") in self.known:
-            return []
+            return ()
         newest = islice(reversed(self.known.values()), CANDIDATES)
         editors = [each for each in newest if not self._rewrites(each) and not self._confirms_unread(each)]
         counts = [
@@ -70,7 +70,9 @@ class Editors(Tally):
         counts = counts or [(each.post_edits, each) for each in editors]
         ranked = sorted((each.hter / each.post_edits, count, each.salt) for count, each in counts)
         ends = list(accumulate(count for _, count, _ in ranked))
-        return sorted({ranked[bisect_left(ends, place * ends[-1])][2] for place in STAND_INS if ranked})
+        return tuple(
+            sorted({ranked[bisect_left(ends, place * ends[-1])][2] for place in STAND_INS if ranked})
+        )
 
     def doubted(self, user: str | None) -> bool:
         """Whether the editor, unlike the others, lately confirms nearly every segment unchanged."""
@@ -89,11 +91,15 @@ class Editors(Tally):
         editor = self.known.get(user) or self.known.setdefault(user, Editor(salt=self.salt(user)))
         rewrite, editor.domain = hter >= REWRITE, domain
         editor.unread = min(MAX_DOUBT, max(0.0, editor.unread + self._odds(editor, changed)))
-        for tally in (self, editor):
-            for each in (tally, tally.domains.get(domain) or tally.domains.setdefault(domain, Tally())):
-                each.post_edits += 1
-                each.rewrites += rewrite
-                each.untouched += not changed
+        tallies = (
+            self, self.domains.get(domain) or self.domains.setdefault(domain, Tally()),
+            editor, editor.domains.get(domain) or editor.domains.setdefault(domain, Tally()),
+        )  # fmt: skip
+        for each in tallies:
+            each.post_edits += 1
+        for each in tallies if rewrite or not changed else ():
+            each.rewrites += rewrite
+            each.untouched += not changed
         editor.hter, editor.run = editor.hter + hter, 0 if changed else editor.run + 1
         editor.recent += (rewrite - editor.recent) / min(editor.post_edits + 0.5, RECENT)
         return not (rewrite and self._rewrites(editor)) and (changed or not self._confirms_unread(editor))
@@ -116,9 +122,8 @@ class Editors(Tally):
 
     def _odds(self, editor: Editor, changed: bool) -> float:
         """The log odds of such a post-edit from someone who does not read, against the domain's others."""
-        everyone, own = (
-            each.domains.get(editor.domain, _NONE) if editor.domain else each for each in (self, editor)
-        )
+        everyone: Tally = self.domains.get(editor.domain, _NONE) if editor.domain else self
+        own: Tally = editor.domains.get(editor.domain, _NONE) if editor.domain else editor
         untouched, others = everyone.untouched - own.untouched, everyone.post_edits - own.post_edits
         usual = max(LIGHT, min(UNREAD, (untouched + MIN_OTHERS) / (others + MIN_OTHERS)))
         return log((1 - UNREAD) / (1 - usual) if changed else UNREAD / usual)

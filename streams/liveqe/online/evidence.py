@@ -1,6 +1,6 @@
 """What the blocks recall about a segment and what the heads make of it, and the base classes of both."""
 
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Protocol, cast, overload
 
 import msgspec
 import numpy as np
@@ -15,7 +15,21 @@ NOTHING = np.empty(0, np.float32)
 SCALE = 10_000  # a published score has four digits
 
 
-class Evidence(msgspec.Struct):
+class Note[Kind]:
+    """The key under which a part leaves something of this type for later."""
+
+
+class Notes(Protocol):
+    """A plain dict. A part's name also serves as a key, for a note of any type."""
+
+    @overload
+    def __getitem__[Kind](self, key: Note[Kind], /) -> Kind: ...
+    @overload
+    def __getitem__(self, key: str, /) -> Any: ...
+    def __setitem__[Kind](self, key: Note[Kind] | str, note: Kind, /) -> None: ...
+
+
+class Evidence(msgspec.Struct, gc=False):
     """The work on one example, valid until the model next changes. Each field names who fills it in."""
 
     example: Example
@@ -24,7 +38,7 @@ class Evidence(msgspec.Struct):
     editor: int  # what stands for the editor in the memory; 0 if there is none
     doubted: bool  # whether they seem to confirm segments unread
     contexts: Array  # `context_keys`: a row for the editor or, if they are unknown, for each stand-in
-    notes: dict[str, Any] = {}  # by a part's name: what it leaves for its own later use
+    notes: Notes = cast(Notes, {})
 
     vocabularies: Any = None  # fluency: the n-gram tables of the sources and of the post-edits
     source_ngrams: Array = NOTHING  # fluency: see `read_ngrams`
@@ -59,6 +73,9 @@ class Part(msgspec.Struct):
     version: ClassVar[int] = 1
     share: ClassVar[float] = 0.0  # of the shard's memory, against the other parts' shares
 
+    def annotate(self, evidence: Evidence, lesson: Lesson) -> None:
+        """Fills in what other parts need to know about the lesson, before any of them learns it."""
+
     def learn(self, evidence: Evidence, lesson: Lesson) -> None:
         """`evidence` was gathered before any part had learned the lesson."""
 
@@ -85,7 +102,7 @@ class Block(Part):
     sentence_signals: ClassVar[tuple[str, ...]] = ()
 
     def recall(self, evidence: Evidence) -> tuple[Array, Array]:
-        """The word signals and the sentence signals, or `NOTHING` for a kind that it lacks."""
+        """The word and the sentence signals as 32-bit floats, or `NOTHING` for a kind that it lacks."""
         raise NotImplementedError
 
 

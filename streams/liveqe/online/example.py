@@ -40,7 +40,7 @@ Scorer = Callable[[Sequence[Segment | PostEdit]], list[BaseScores | None]]  # th
 _NO_SEGMENT = Segment(segment_id="-", source_lang="und", target_lang="und", source="", mt="")
 
 
-class Example(msgspec.Struct):
+class Example(msgspec.Struct, gc=False):
     """A tokenised segment, with the faults that need no model to see.
 
     Training gives only tokens, and no `segment`. A model may leave its work in `evidence`, to reuse if it
@@ -59,7 +59,7 @@ class Example(msgspec.Struct):
     evidence: Any = None
 
 
-class Lesson(msgspec.Struct):
+class Lesson(msgspec.Struct, gc=False):
     """A post-edit. `changed` is set by any edit, even of case or spacing, which HTER does not count.
 
     `verdict` is what was decided about the segment at the time. The model fills in the fields after it.
@@ -75,4 +75,5 @@ class Lesson(msgspec.Struct):
     weight: float = 1.0  # how many segments it stands for: an audited one stands for those that were accepted
     doubted: list[int] = []  # the editors who now seem to confirm segments unread
     targets: Array = NO_TOKENS  # what the word network should have said
+    posterior: Array = NO_TOKENS  # the aligner's, of the source and the post-edit, if that is trusted
     suggested: bytes | None = None  # given, like `verdict`: the hashes of what was suggested at the time

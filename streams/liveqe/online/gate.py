@@ -7,7 +7,7 @@ import numpy as np
 
 from liveqe.compiled import Array
 from liveqe.online.decisions import Verdict
-from liveqe.online.risk import BINS, EDITOR, MIN_ERRORS, leader_of, risk_curve
+from liveqe.online.risk import BINS, EDITOR, MIN_ERRORS, leader_of, note, risk_curve
 
 WINDOW = 6_000  # the newest post-edits, which are the evidence
 REFIT = 0.01  # the share of the evidence that must be new before the curves are worked out again
@@ -15,7 +15,7 @@ WORSE = 0.45  # the share of its good segments that an engine must lose for the 
 ALARM = 6.0  # log odds that it has
 
 
-class Gate(msgspec.Struct):
+class Gate(msgspec.Struct, gc=False):
     """`curves` has the risk of accepting up to each `p_over`: for anyone, and then with the `leader`, who
     made most of the post-edits, counting for no more than the others together.
     """
@@ -54,7 +54,11 @@ class Gate(msgspec.Struct):
         over = hter > verdict.max_hter
         if self.count == len(self.samples) < WINDOW:
             self.samples = np.vstack([self.samples, np.zeros((min(self.count + 4, WINDOW - self.count), 4))])
-        self.samples[self.count % WINDOW] = verdict.p_over, over, weight, editor
+        note(
+            self.samples,
+            self.count % WINDOW,
+            (verdict.p_over or 0.0, float(over), float(weight), float(editor)),
+        )
         self.count += 1
         if verdict.acceptable:
             self.accepted = 0.9 * self.accepted + (not verdict.audit)

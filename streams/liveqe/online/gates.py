@@ -6,6 +6,7 @@ One more has the translations that an editor had approved before, whoever made t
 
 from copy import deepcopy
 from functools import lru_cache
+from typing import NamedTuple
 
 import msgspec
 
@@ -19,83 +20,99 @@ SEEN_ENGINE = 100  # recent post-edits, with which an engine may use evidence th
 _BLANK = Gate()
 
 
+class Scope(NamedTuple):
+    """A domain of "" stands for all. Evidence from before engines were told apart has no engine, and that of
+    the approved translations has no domain either.
+    """
+
+    limit: float
+    engine: str | None
+    domain: str | None
+
+
 @lru_cache(maxsize=4096)
-def _name(limit: float, *scope: str) -> str:
-    """The scope is an engine and a domain; a domain alone, for evidence that names no engine; or nothing."""
-    return "\0".join((f"{limit:g}", *scope))
+def _scope(limit: float, engine: str | None = None, domain: str | None = None) -> Scope:
+    """Limits that agree in six digits share their gates."""
+    return Scope(float(f"{limit:g}"), engine, domain)
 
 
 class Gates(msgspec.Struct):
-    named: dict[str, Gate] = {}
+    scopes: dict[Scope, Gate] = {}  # the last used last
     engines: list[str] = []  # the first two that were learned, but for translation memories
 
     def of(self, evidence: Evidence, limit: float) -> tuple[Gate, Gate, Gate]:
         """The segment's own gate, its engine's in all domains, and that of the approved translations."""
-        context = evidence.example.context
+        context, find = evidence.example.context, self.scopes.get
         own, everywhere = (
-            self.named.get(_name(limit, self._engine(context), domain))
-            or self._inherited(evidence, limit, domain)
-            for domain in (context.domain or "", "")
+            _scope(limit, engine := self._engine(context), context.domain or ""),
+            _scope(limit, engine, ""),
         )
-        return own, everywhere, self.named.get(_name(limit), _BLANK)
+        return (
+            find(own) or self._inherited(evidence, own),
+            find(everywhere) or self._inherited(evidence, everywhere),
+            find(_scope(limit), _BLANK),
+        )
 
     def by_engine(self, limit: float) -> list[Gate]:
         """Each engine's gate for all domains."""
-        scopes = ((name.split("\0"), gate) for name, gate in self.named.items())
-        return [gate for parts, gate in scopes if parts[0] == _name(limit) and parts[2:] == [""]]
+        return [
+            gate
+            for scope, gate in self.scopes.items()
+            if scope.engine is not None and scope == _scope(limit, scope.engine, "")
+        ]
 
-    def weight(self, context: Context, verdict: Verdict | None) -> float:
+    def weight(self, context: Context, verdict: Verdict) -> float:
         """How many segments a post-edit stands for."""
-        if not (verdict and verdict.audit):
-            return 1.0
-        return self.named.get(_name(verdict.max_hter, self._engine(context), ""), _BLANK).weight(verdict)
+        return self.scopes.get(_scope(verdict.max_hter, self._engine(context), ""), _BLANK).weight(verdict)
 
     def learn(self, evidence: Evidence, verdict: Verdict, hter: float, weight: float) -> None:
-        if (engine := self._engine(evidence.example.context)) not in (MEMORY, *self.engines):
+        engine = self._engine(evidence.example.context)
+        if engine not in self.engines and engine != MEMORY:
             self.engines = [*self.engines, engine][:2]
-        for scope in self._scopes(evidence.example.context, verdict):
-            name = _name(verdict.max_hter, *scope)
-            gate = self.named.pop(name, None) or deepcopy(
-                self._inherited(evidence, verdict.max_hter, scope[1]) if scope else _BLANK
+        for scope in self._met(engine, evidence.example.context.domain, verdict):
+            self.scopes[scope] = gate = self.scopes.pop(scope, None) or deepcopy(
+                self._inherited(evidence, scope)
             )
-            self.named[name] = gate
             gate.learn(verdict, hter, evidence.editor, weight)
             if gate.alarm > ALARM:  # an engine that has got worse must earn acceptance again
-                everywhere = scope == (engine, "")
-                self.named |= {
-                    other: Gate()
-                    for other in self.named
-                    if other == name or (everywhere and other.startswith(name))
-                }
-        while len(self.named) > MAX_GATES:
-            del self.named[next(iter(self.named))]
+                within = (
+                    (other for other in self.scopes if other[:2] == scope[:2])
+                    if scope.domain == ""
+                    else [scope]
+                )
+                self.scopes |= {other: Gate() for other in within}
+        while len(self.scopes) > MAX_GATES:
+            del self.scopes[next(iter(self.scopes))]
 
     def revise(self, evidence: Evidence, verdict: Verdict, old: float, new: float) -> None:
-        for scope in self._scopes(evidence.example.context, verdict):
-            if gate := self.named.get(_name(verdict.max_hter, *scope)):
+        context = evidence.example.context
+        for scope in self._met(self._engine(context), context.domain, verdict):
+            if gate := self.scopes.get(scope):
                 gate.revise(verdict, old, new, evidence.editor)
 
     def forget(self, editor: int) -> None:
-        for gate in self.named.values():
+        for gate in self.scopes.values():
             gate.forget(editor)
 
     def fit_new(self) -> None:
         """Works out the curves of gates that a migration has made."""
-        for gate in self.named.values():
+        for gate in self.scopes.values():
             if gate.count and not gate.fitted:
                 gate.fit()
 
-    def _scopes(self, context: Context, verdict: Verdict) -> list[tuple[str, ...]]:
+    def _met(self, engine: str, domain: str | None, verdict: Verdict) -> list[Scope]:
         if verdict.p_over is None:
             return []
-        engine = self._engine(context)
-        return [(engine, domain) for domain in dict.fromkeys((context.domain or "", ""))] + [
-            ()
-        ] * verdict.approved
+        limit = verdict.max_hter
+        own = [_scope(limit, engine, domain)] if domain else []
+        return [*own, _scope(limit, engine, "")] + [_scope(limit)] * verdict.approved
 
     def _engine(self, context: Context) -> str:
         """A segment that names no engine is taken to be of the only one that the shard knows."""
         return context.engine or (self.engines[0] if len(self.engines) == 1 else "")
 
-    def _inherited(self, evidence: Evidence, limit: float, domain: str) -> Gate:
-        return self.named.get(_name(limit, domain), _BLANK) if evidence.engine_seen > SEEN_ENGINE else _BLANK
+    def _inherited(self, evidence: Evidence, scope: Scope) -> Gate:
+        """What an engine that is well known starts from."""
+        if scope.engine is None or evidence.engine_seen <= SEEN_ENGINE:
+            return _BLANK
+        return self.scopes.get(scope._replace(engine=None), _BLANK)

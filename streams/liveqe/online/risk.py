@@ -3,6 +3,7 @@
 import numpy as np
 
 from liveqe.compiled import Array, kernel
+from liveqe.online.signals import put
 
 P_OVER, OVER, WEIGHT, EDITOR = range(4)  # the columns of a sample
 ESTIMATE, BOUND, SAMPLES = range(3)  # the rows of a curve
@@ -16,6 +17,11 @@ PRIOR_SHIFT, PRIOR_SLOPE = 1.0, 8.0  # the precision of the belief that the mode
 TRUST = 12.0  # how many errors the calibration counts for, against those seen below a threshold
 _LOGITS = np.log((np.arange(BINS) + 0.5) / (BINS - np.arange(BINS) - 0.5))
 _CENTRE = -1.5  # the logit at which shift and slope are least entangled
+
+
+@kernel
+def note(samples: Array, place: int, sample: tuple[float, ...]) -> None:
+    put(samples[place], 0, sample)
 
 
 @kernel

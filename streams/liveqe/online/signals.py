@@ -4,7 +4,7 @@ from itertools import product
 
 import numpy as np
 
-from liveqe.compiled import Array, inner
+from liveqe.compiled import Array, inner, kernel
 
 EDGE = 1  # the word before and after a sentence
 
@@ -22,11 +22,32 @@ def squash(count: float) -> float:
 
 
 @inner
-def put(row: Array, start: int, values: tuple[float, ...]) -> int:
+def put(row: Array, start: int, values: tuple[float, ...] | Array) -> int:
     """Writes features into a row, and returns where the next ones go."""
     for k in range(len(values)):
         row[start + k] = values[k]
     return start + len(values)
+
+
+@kernel
+def joined(words: tuple[Array, ...], sentence: tuple[Array, ...]) -> tuple[Array, Array]:
+    """All blocks' word signals side by side, and their sentence signals end to end."""
+    width = length = 0
+    for rows in words:
+        width += rows.shape[1]
+        if len(rows) != len(words[0]):
+            raise ValueError("a block must recall a row for each word, and one for the end")
+    for row in sentence:
+        length += len(row)
+    matrix, whole = np.empty((len(words[0]), width), np.float32), np.empty(length, np.float32)
+    for j in range(len(matrix)):
+        width = 0
+        for rows in words:
+            width += put(matrix[j, width:], 0, rows[j])
+    length = 0
+    for row in sentence:
+        length += put(whole[length:], 0, row)
+    return matrix, whole
 
 
 def each(*groups: str) -> tuple[str, ...]:

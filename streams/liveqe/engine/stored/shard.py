@@ -26,8 +26,19 @@ SECTIONS: dict[str, tuple[Any, int]] = {
     "baseline": (Baseline, 1),
     **{kind.name: (kind, kind.version) for kind in PARTS},
 }
+
+
+def _gates_by_scope(decision: Any) -> Any:
+    """A gate's name was its limit, engine and domain, joined by NUL, without those that it lacked."""
+    scopes = {}
+    for name, gate in decision["gates"]["named"].items():
+        limit, *rest = name.split("\0", 2)
+        scopes[float(limit), *[None, None, *rest][-2:]] = gate
+    return decision | {"gates": {"scopes": scopes, "engines": decision["gates"]["engines"]}}
+
+
 # By a section's name and version: its plain fields at the next version. An array is [type, shape, data].
-MIGRATIONS: dict[tuple[str, int], Callable[[Any], Any]] = {}
+MIGRATIONS: dict[tuple[str, int], Callable[[Any], Any]] = {("decision", 1): _gates_by_scope}
 
 
 class Section[State](msgspec.Struct):

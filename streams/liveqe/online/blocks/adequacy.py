@@ -6,12 +6,12 @@ from typing import ClassVar
 import msgspec
 import numpy as np
 
-from liveqe.compiled import Array, inner, kernel, nested
+from liveqe.compiled import Array, inner, kernel
 from liveqe.online.evidence import NOTHING, Block, Evidence
 from liveqe.online.example import Lesson
-from liveqe.online.memory.aligner import LEVELS, ONE, Alignment, band_start, learn_alignment, read_alignment
-from liveqe.online.memory.dependability import KEEP, learn_dependability
-from liveqe.online.memory.table import limited, new_table
+from liveqe.online.memory.aligner import LEVELS, NEW_PAIRS, ONE, Alignment, align, band_start, count_alignment
+from liveqe.online.memory.dependability import KEEP, NEW_RECORDS, count_dependability
+from liveqe.online.memory.table import grown, has_room, limited, new_table
 from liveqe.online.signals import at, each, put, squash
 from liveqe.text.scanner import SHAPE, STEM, WORD
 
@@ -24,6 +24,9 @@ _TRANSLATION = (
     "source_lost left_lost right_lost all_lost source_best source_seen"
 )
 PLACEMENT, PER_LEVEL = len(_PLACEMENT.split()), len(_TRANSLATION.split())
+_UNKNOWN = Alignment._make(
+    [*(np.empty((0,) * rank, np.float32) for rank in (2, 3, 2)), np.empty(0, np.int64)]
+)
 
 
 class Adequacy(Block):
@@ -35,28 +38,24 @@ class Adequacy(Block):
     dependable: Array = msgspec.field(default_factory=partial(new_table, len(KEEP)))
 
     def recall(self, evidence: Evidence) -> tuple[Array, Array]:
-        source, mt = evidence.example.source, evidence.example.mt
         evidence.translations = self.pairs, self.dependable
-        evidence.alignment = read_alignment(self.pairs, source, mt)
-        rows, evidence.aligned = adequacy(source, mt, evidence.source_ngrams, evidence.alignment)
+        alignment, rows, evidence.aligned = _recall(
+            self.pairs, evidence.example.source, evidence.example.mt, evidence.source_ngrams
+        )
+        evidence.alignment = Alignment(*alignment)
         return rows, NOTHING
 
     def learn(self, evidence: Evidence, lesson: Lesson) -> None:
         if lesson.trusted:
-            source, target = evidence.example.source, lesson.edits.post_edit
-            self._count(
-                source,
-                target,
-                read_alignment(self.pairs, source, target) if lesson.changed else evidence.alignment,
-            )
+            known = _UNKNOWN if lesson.changed else evidence.alignment
+            lesson.posterior = self._count(evidence.example.source, lesson.edits.post_edit, known, 1.0)
 
     def revise(self, evidence: Evidence, old: Lesson, new: Lesson) -> None:
         for lesson, weight in ((old, -1.0), (new, 1.0)) if old.trusted else ():
-            alignment = read_alignment(self.pairs, evidence.example.source, lesson.edits.post_edit)
-            self.pairs = learn_alignment(self.pairs, alignment, weight)
+            self._count(evidence.example.source, lesson.edits.post_edit, _UNKNOWN, weight, False)
 
     def study(self, source: Array, target: Array, contexts: Array) -> None:
-        self._count(source, target, read_alignment(self.pairs, source, target))
+        self._count(source, target, _UNKNOWN, 1.0)
 
     def limit(self, max_bytes: int) -> None:
         self.pairs, self.dependable = (
@@ -64,9 +63,44 @@ class Adequacy(Block):
             limited(self.dependable, max_bytes // 3),
         )
 
-    def _count(self, source: Array, target: Array, alignment: Alignment) -> None:
-        self.dependable = learn_dependability(self.dependable, source, target, alignment)
-        self.pairs = learn_alignment(self.pairs, alignment)
+    def _count(
+        self, source: Array, target: Array, known: Alignment, weight: float, first: bool = True
+    ) -> Array:
+        """Returns the posterior. Only a `first` version counts towards the words' dependability."""
+        while (
+            found := _try_count(self.pairs, self.dependable, source, target, known, weight, first)
+        ) is None:
+            words = len(source) + len(target)
+            self.pairs = grown(self.pairs, NEW_PAIRS * words)
+            self.dependable = grown(self.dependable, NEW_RECORDS * words)
+        return found
+
+
+@kernel
+def _recall(table: Array, source: Array, mt: Array, source_ngrams: Array) -> tuple[Alignment, Array, Array]:
+    alignment = align(table, source, mt)
+    rows, aligned = adequacy(source, mt, source_ngrams, alignment)
+    return alignment, rows, aligned
+
+
+@kernel
+def _try_count(
+    pairs: Array,
+    dependable: Array,
+    source: Array,
+    target: Array,
+    known: Alignment,
+    weight: float,
+    first: bool,
+) -> Array | None:
+    words = len(source) + len(target)
+    if not (has_room(pairs, NEW_PAIRS * words) and has_room(dependable, NEW_RECORDS * words)):
+        return None
+    alignment = known if len(known.keys) else align(pairs, source, target)
+    if first:
+        count_dependability(dependable, source, target, alignment)
+    count_alignment(pairs, alignment, weight)
+    return alignment.posterior
 
 
 @inner
@@ -86,12 +120,12 @@ def _signed(jump: int) -> float:
     return 2.0 * np.sign(jump) * squash(abs(jump))
 
 
-@nested
+@kernel
 def _translation(
-    rows: Array, source: Array, mt: Array, alignment: tuple[Array, ...], aligned: Array, level: int
+    rows: Array, source: Array, mt: Array, alignment: Alignment, aligned: Array, level: int
 ) -> None:
     """How well the word and its source word go together, as words or as stems."""
-    seen, pairs, posterior = alignment[0][level], alignment[1][level], alignment[2]
+    seen, pairs, posterior = alignment.seen[level], alignment.pairs[level], alignment.posterior
     words, first, column = len(source), PLACEMENT + level * PER_LEVEL, LEVELS[level]
     per_source = np.empty(words + 1, np.float32)
     found = np.zeros(words + 1, np.float32)
@@ -136,15 +170,10 @@ def _translation(
         put(rows[j], k, (np.sqrt(1.0 * likeliest[i]) - 0.5, 2.0 * squash(seen[i]) - 1 if i < words else 0.0))
 
 
+@kernel
 def adequacy(source: Array, mt: Array, source_ngrams: Array, alignment: Alignment) -> tuple[Array, Array]:
     """The signals, and the source word that each word is aligned to."""
-    return _signals(source, mt, source_ngrams, alignment.seen, alignment.pairs, alignment.posterior)
-
-
-@kernel
-def _signals(
-    source: Array, mt: Array, source_ngrams: Array, seen: Array, pairs: Array, posterior: Array
-) -> tuple[Array, Array]:
+    posterior = alignment.posterior
     words = len(source)
     rows = np.zeros((len(mt) + 1, PLACEMENT + 2 * PER_LEVEL), np.float32)
     aligned = np.full(len(mt) + 1, words)
@@ -182,5 +211,5 @@ def _signals(
         k = put(rows[j], k, (2.0 * squash(source_ngrams[i + 1, 1]), source_ngrams[i + 1, -1] / 4.0 - 1.2))
         put(rows[j], k, (min(covered[i], 3.0) - 1, 1.0 * (at(source, i, SHAPE) == at(mt, j, SHAPE))))
     for level in range(len(LEVELS)):
-        _translation(rows, source, mt, (seen, pairs, posterior), aligned, level)
+        _translation(rows, source, mt, alignment, aligned, level)
     return rows, aligned

@@ -27,9 +27,10 @@ class Fluency(Block):
 
     def recall(self, evidence: Evidence) -> tuple[Array, Array]:
         evidence.vocabularies = self.sources, self.targets
-        evidence.source_ngrams = read_ngrams(self.sources, evidence.example.source)
-        evidence.mt_ngrams = read_ngrams(self.targets, evidence.example.mt)
-        return fluency(evidence.mt_ngrams), NOTHING
+        evidence.source_ngrams, evidence.mt_ngrams, rows = _recall(
+            self.sources, self.targets, evidence.example.source, evidence.example.mt
+        )
+        return rows, NOTHING
 
     def learn(self, evidence: Evidence, lesson: Lesson) -> None:
         if lesson.trusted:
@@ -49,6 +50,12 @@ class Fluency(Block):
             limited(self.sources, max_bytes // 2),
             limited(self.targets, max_bytes // 2),
         )
+
+
+@kernel
+def _recall(sources: Array, targets: Array, source: Array, mt: Array) -> tuple[Array, Array, Array]:
+    counts = read_ngrams(targets, mt)
+    return read_ngrams(sources, source), counts, fluency(counts)
 
 
 @kernel

@@ -10,7 +10,7 @@ from liveqe.compiled import Array, kernel
 from liveqe.online.evidence import NOTHING, Block, Evidence
 from liveqe.online.example import Lesson
 from liveqe.online.memory.contexts import CONTEXTS, ENGINE, NAMES, PAIR, SHARD, SOURCE, USER, USER_PAIR
-from liveqe.online.memory.table import add, limited, new_table, read
+from liveqe.online.memory.table import add, grown, has_room, limited, new_table, put_in, read
 from liveqe.online.signals import each, put, squash
 
 SLOW, MEDIUM, FAST = 0.997, 0.96, 0.7  # what a sum keeps with each post-edit: it spans about 300, 25 or 3
@@ -27,14 +27,14 @@ class Habits(Block):
     sums: Array = msgspec.field(default_factory=partial(new_table, len(KEEP)))
 
     def recall(self, evidence: Evidence) -> tuple[Array, Array]:
-        row, evidence.engine_seen = _recall(self.sums, evidence.contexts)
-        evidence.habit = row.item(USER_HTER)
+        row, evidence.habit, evidence.engine_seen = _recall(self.sums, evidence.contexts)
         return NOTHING, row
 
     def learn(self, evidence: Evidence, lesson: Lesson) -> None:
-        keys = evidence.contexts[0]
-        amounts = _amounts(keys, lesson.edits.hter, SHARD if lesson.trusted else USER)
-        self.sums = add(self.sums, KEEP, keys, amounts, CONTEXTS)
+        while not _try_learn(
+            self.sums, evidence.contexts, lesson.edits.hter, SHARD if lesson.trusted else USER
+        ):
+            self.sums = grown(self.sums, CONTEXTS)
 
     def revise(self, evidence: Evidence, old: Lesson, new: Lesson) -> None:
         """Puts a label right in the contexts of its own sentence. In the wider ones it fades by itself."""
@@ -53,7 +53,7 @@ USER_HTER = Habits.sentence_signals.index("user.hter")
 
 
 @kernel
-def _recall(table: Array, contexts: Array) -> tuple[Array, float]:
+def _recall(table: Array, contexts: Array) -> tuple[Array, float, float]:
     """Each context's means, shrunk towards the shard's, as differences from them; averaged over editors."""
     sums = read(table, contexts.ravel())
     row, total = np.empty(PER_CONTEXT, np.float32), np.zeros(CONTEXTS * PER_CONTEXT, np.float32)
@@ -78,7 +78,15 @@ def _recall(table: Array, contexts: Array) -> tuple[Array, float]:
             total[c * PER_CONTEXT + k] += row[k] * CONTEXTS / len(sums)
         if c == SHARD:
             hter, untouched = mean, share
-    return total, sums[ENGINE, 0]
+    return total, total[USER_HTER], sums[ENGINE, 0]
+
+
+@kernel
+def _try_learn(table: Array, contexts: Array, hter: float, first: int) -> bool:
+    if not has_room(table, CONTEXTS):
+        return False
+    put_in(table, KEEP, contexts[0], _amounts(contexts[0], hter, first))
+    return True
 
 
 @kernel

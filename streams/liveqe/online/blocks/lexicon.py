@@ -6,12 +6,12 @@ from typing import ClassVar
 import msgspec
 import numpy as np
 
-from liveqe.compiled import Array, kernel, nested
+from liveqe.compiled import Array, kernel
 from liveqe.labels.ter import BAD_GAP, BAD_WORD
-from liveqe.online.evidence import NOTHING, Block, Evidence
+from liveqe.online.evidence import NOTHING, Block, Evidence, Note
 from liveqe.online.example import Lesson
 from liveqe.online.memory.contexts import DOMAIN, ENGINE, SHARD, USER
-from liveqe.online.memory.table import grown, limited, new_table, read, try_add
+from liveqe.online.memory.table import grown, has_room, limited, new_table, put_in, read
 from liveqe.online.signals import at, each, squash
 from liveqe.online.targets import LOST_PAIR, LOST_WORD
 from liveqe.text.scanner import FORM, SHAPE, STEM, SUFFIX, WORD, mix
@@ -30,6 +30,7 @@ NEW_KEYS = 16  # that a word is likely to add
 PRIOR_WORD, PRIOR_GAP = 0.2, 0.05  # the shares that are changed, before any is seen
 RATE, WORD_PACE, GAP_PACE = 0.035, 2.0, 6.0  # of the hashed weights; a gap has fewer keys to share the step
 LONG = 60  # words; a longer segment repeats its keys, and takes smaller steps
+_FOUND = Note[tuple[Array, Array]]()  # the keys and their sums
 
 
 class Lexicon(Block):
@@ -46,11 +47,11 @@ class Lexicon(Block):
     def recall(self, evidence: Evidence) -> tuple[Array, Array]:
         example = evidence.example
         keys, sums, rows = _recall(self.sums, example.source, example.mt, evidence.aligned, evidence.contexts)
-        evidence.notes[self.name] = keys, sums
+        evidence.notes[_FOUND] = keys, sums
         return rows, NOTHING
 
     def learn(self, evidence: Evidence, lesson: Lesson, weight: float = 1.0) -> None:
-        keys, sums = evidence.notes[self.name]
+        keys, sums = evidence.notes[_FOUND]
         while lesson.trusted and not _try_learn(self.sums, keys, sums, lesson.targets, evidence.p, weight):
             self.sums = grown(self.sums, NEW_KEYS * len(evidence.p))
 
@@ -62,7 +63,7 @@ class Lexicon(Block):
         self.sums = limited(self.sums, max_bytes)
 
 
-@nested
+@kernel
 def _keys(source: Array, mt: Array, aligned: Array, editors: Array) -> Array:
     """For each word, the keys that are about it, then those about the gap before it; for each editor."""
     keys = np.empty(len(editors) * (len(mt) + 1) * KEYS, np.int64)
@@ -119,6 +120,8 @@ def _recall(
 @kernel
 def _try_learn(table: Array, keys: Array, sums: Array, targets: Array, p: Array, weight: float) -> bool:
     """The hashed weights follow the error of the word model's `p`. A `weight` of -1 takes the counts back."""
+    if not has_room(table, NEW_KEYS * len(p)):
+        return False
     amounts = np.empty((len(sums), 4), np.float32)
     step = max(weight, 0.0) * RATE * min(1.0, LONG / len(targets))
     for j in range(len(targets)):
@@ -136,4 +139,5 @@ def _try_learn(table: Array, keys: Array, sums: Array, targets: Array, p: Array,
         left, right = targets[j, LOST_PAIR], targets[min(j + 1, len(targets) - 1), LOST_PAIR]
         for k, lost in ((2, left), (3, right), (4, max(left, right))):  # the keys that are phrases
             amounts[j * KEYS + k, LOST] = weight * lost
-    return try_add(table, KEEP, keys, amounts, NEW_KEYS * len(p))
+    put_in(table, KEEP, keys, amounts)
+    return True

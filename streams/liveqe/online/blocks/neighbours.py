@@ -12,7 +12,7 @@ from liveqe.online.example import Lesson
 from liveqe.online.memory import sentences
 from liveqe.online.memory.agreement import MATCHED, MISSING, PAIRED, PRESENT, agreement, forms_of
 from liveqe.online.memory.contexts import PAIR, USER, user_key
-from liveqe.online.memory.sentences import HTER, HTER_SCALE, KEEP, OWNER, parts, short
+from liveqe.online.memory.sentences import HTER, HTER_SCALE, KEEP, OWNER, nearest, parts, short
 from liveqe.online.memory.table import grown, limited, new_table
 from liveqe.online.signals import each, put
 
@@ -32,18 +32,18 @@ class Neighbours(Block):
     ring: Array = msgspec.field(default_factory=sentences.new_ring)
 
     def recall(self, evidence: Evidence) -> tuple[Array, Array]:
-        example, ring, contexts = evidence.example, self.ring, evidence.contexts[0]
-        places, similarity, history = sentences.nearest(
-            self.index, ring, example.source, example.mt, contexts
+        example, ring = evidence.example, self.ring
+        places, similarity, (evidence.approved, evidence.corrected), signals = _recall(
+            self.index, ring, example.source, example.mt, evidence.contexts
         )
-        evidence.neighbours, (evidence.approved, evidence.corrected) = (ring, places, similarity), history
-        return _signals(example.mt, ring, places, similarity, contexts)
+        evidence.neighbours = ring, places, similarity
+        return signals
 
     def learn(self, evidence: Evidence, lesson: Lesson) -> None:
         if lesson.trusted:
             example, edits = evidence.example, lesson.edits
             hter = max(edits.hter, lesson.changed * 1.5 / HTER_SCALE)  # the least edit must leave a trace
-            self._remember(evidence.contexts[0], example.source, example.mt, edits.post_edit, edits.bad, hter)
+            self._remember(evidence.contexts, example.source, example.mt, edits.post_edit, edits.bad, hter)
 
     def revise(self, evidence: Evidence, old: Lesson, new: Lesson) -> None:
         if old.trusted:
@@ -55,7 +55,7 @@ class Neighbours(Block):
 
     def study(self, source: Array, target: Array, contexts: Array) -> None:
         """The pair is kept as an MT that nobody changed, and has no editor, so it approves nothing."""
-        self._remember(contexts[0], source, target, target, np.zeros((len(target) + 1, 2), np.uint8), 0.0)
+        self._remember(contexts, source, target, target, np.zeros((len(target) + 1, 2), np.uint8), 0.0)
 
     def limit(self, max_bytes: int) -> None:
         self.index = limited(self.index, max_bytes // 3)
@@ -75,6 +75,14 @@ VOTES, SUMMARY = len(_VOTES.split()), len(Neighbours.sentence_signals)
 
 
 @kernel
+def _recall(
+    index: Array, ring: Array, source: Array, mt: Array, contexts: Array
+) -> tuple[Array, Array, tuple[bool, bool], tuple[Array, Array]]:
+    places, similarity, history = nearest(index, ring, source, mt, contexts[0])
+    return places, similarity, history, _signals(mt, ring, places, similarity, contexts[0])
+
+
+@kernel
 def _signals(
     mt: Array, ring: Array, places: Array, similarity: Array, contexts: Array
 ) -> tuple[Array, Array]:
@@ -82,7 +90,7 @@ def _signals(
     forms = forms_of(mt)
     rows = np.zeros((len(forms) + 1, 2 * VOTES), np.float32)
     summary, approved = np.zeros(SUMMARY, np.float32), False
-    total = best = nearest = mean_rate = mean_hter = gain = exact = own = 0.0
+    total = best = closest = mean_rate = mean_hter = gain = exact = own = 0.0
     for n in range(len(places)):
         _, their_mt, tags, their_edit = parts(ring, places[n])
         rate, _, edited = agreement(forms, their_edit)
@@ -113,7 +121,7 @@ def _signals(
                     4 * similarity[n] * (1 - mt_rate) * (hter - 0.25),
                 ),
             )
-        total, nearest = total + weight, max(nearest, similarity[n] * (1 - rate))
+        total, closest = total + weight, max(closest, similarity[n] * (1 - rate))
         mean_rate += weight * (rate - 0.3)
         mean_hter += weight * (hter - 0.25)
         gain += weight * (rate - mt_rate)
@@ -126,5 +134,5 @@ def _signals(
     k = put(
         summary, 4, (4 * mean_rate / (total + 0.1), 4 * mean_hter / (total + 0.1), 4 * gain / (total + 0.1))
     )
-    put(summary, k, (np.sqrt(total), 2 * nearest**2, np.sqrt(exact / 2), 1.0 * approved, own))
+    put(summary, k, (np.sqrt(total), 2 * closest**2, np.sqrt(exact / 2), 1.0 * approved, own))
     return rows, summary

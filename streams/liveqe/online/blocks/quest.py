@@ -7,7 +7,7 @@ import msgspec
 import numpy as np
 
 from liveqe.compiled import Array, kernel
-from liveqe.online.evidence import NOTHING, Block, Evidence
+from liveqe.online.evidence import NOTHING, Block, Evidence, Note
 from liveqe.online.example import Lesson
 from liveqe.online.learners.scaler import new_moments, scale
 from liveqe.online.memory.aligner import Alignment, band_start
@@ -22,6 +22,7 @@ FEATURES = 17
 ) = range(FEATURES)  # fmt: skip
 FREQUENT_ABOVE = 3
 SCALE = 0.3  # of the z-scores, which brings them to the size of the other signals
+_FEATURES = Note[Array]()
 
 
 class Quest(Block):
@@ -36,29 +37,39 @@ class Quest(Block):
     moments: Array = msgspec.field(default_factory=partial(new_moments, FEATURES))
 
     def recall(self, evidence: Evidence) -> tuple[Array, Array]:
-        example, ngrams = evidence.example, (evidence.source_ngrams, evidence.mt_ngrams)
-        x = evidence.notes[self.name] = quest_features(
-            example.source, example.mt, *ngrams, evidence.alignment
+        example = evidence.example
+        evidence.notes[_FEATURES], row = _recall(
+            self.moments,
+            example.source,
+            example.mt,
+            evidence.source_ngrams,
+            evidence.mt_ngrams,
+            evidence.alignment,
         )
-        return NOTHING, SCALE * scale(self.moments, x, False)
+        return NOTHING, row
 
     def learn(self, evidence: Evidence, lesson: Lesson) -> None:
         if lesson.trusted:
-            scale(self.moments, evidence.notes[self.name], True)
-
-
-def quest_features(
-    source: Array, mt: Array, source_counts: Array, mt_counts: Array, alignment: Alignment
-) -> Array:
-    return _features(source, mt, source_counts, mt_counts, alignment.seen, alignment.pairs)
+            scale(self.moments, evidence.notes[_FEATURES], True)
 
 
 @kernel
-def _features(
-    source: Array, mt: Array, source_counts: Array, mt_counts: Array, seen_words: Array, pairs: Array
+def _recall(
+    moments: Array, source: Array, mt: Array, source_counts: Array, mt_counts: Array, alignment: Alignment
+) -> tuple[Array, Array]:
+    x = quest_features(source, mt, source_counts, mt_counts, alignment)
+    scores, row = scale(moments, x, False), np.empty(FEATURES, np.float32)
+    for k in range(FEATURES):
+        row[k] = SCALE * scores[k]
+    return x, row
+
+
+@kernel
+def quest_features(
+    source: Array, mt: Array, source_counts: Array, mt_counts: Array, alignment: Alignment
 ) -> Array:
     """Fixed counts stand in for QuEst's frequency quartiles, which a growing corpus would keep moving."""
-    x = np.zeros(FEATURES)
+    x, seen_words, pairs = np.zeros(FEATURES), alignment.seen, alignment.pairs
     x[SOURCE_TOKENS], x[TARGET_TOKENS] = len(source), len(mt)
     likeliest = np.zeros(len(source))
     types = 0

@@ -4,9 +4,9 @@ from typing import ClassVar
 
 import numpy as np
 
-from liveqe.compiled import Array
+from liveqe.compiled import Array, kernel
 from liveqe.online.evidence import NOTHING, Block, Evidence
-from liveqe.online.memory.agreement import agreement, forms_of
+from liveqe.online.memory.agreement import MISSING, agreement, forms_of
 from liveqe.online.signals import each
 
 
@@ -15,9 +15,19 @@ class Reference(Block):
     word_signals: ClassVar = each("given distance matched present paired missing")
 
     def recall(self, evidence: Evidence) -> tuple[Array, Array]:
-        mt, reference = evidence.example.mt, evidence.example.reference
-        rows = np.zeros((len(mt) + 1, len(self.word_signals)), np.float32)
-        if len(reference):
-            rate, _, fates = agreement(forms_of(mt), forms_of(reference))
-            rows[:, :2], rows[:, 2:] = (0.5, 2 * rate - 1), fates - (0.5, 0.5, 0.5, 0)
-        return rows, NOTHING
+        return _signals(evidence.example.mt, evidence.example.reference), NOTHING
+
+
+COLUMNS = len(Reference.word_signals)
+
+
+@kernel
+def _signals(mt: Array, reference: Array) -> Array:
+    rows = np.zeros((len(mt) + 1, COLUMNS), np.float32)
+    if len(reference):
+        rate, _, fates = agreement(forms_of(mt), forms_of(reference))
+        for j in range(len(rows)):
+            rows[j, 0], rows[j, 1] = 0.5, 2 * rate - 1
+            for k in range(fates.shape[1]):
+                rows[j, 2 + k] = fates[j, k] - 0.5 * (k != MISSING)
+    return rows

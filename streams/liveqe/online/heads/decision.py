@@ -23,6 +23,7 @@ _POLICY = Reason("policy", "The allowed risk is 0, so nothing is accepted.")
 
 class Decision(Head):
     name: ClassVar = "decision"
+    version: ClassVar = 2
 
     gates: Gates = msgspec.field(default_factory=Gates)
     doubted: list[int] = []  # the editors whose post-edits have been taken out
@@ -32,7 +33,10 @@ class Decision(Head):
 
     def answer(self, evidence: Evidence, policy: Policy, prediction: Prediction) -> None:
         reasons, p_over = prediction.reasons, evidence.p_over
-        reasons += [_CORRECTED] * evidence.corrected + [_UNREAD] * evidence.doubted
+        if evidence.corrected:
+            reasons.append(_CORRECTED)
+        if evidence.doubted:
+            reasons.append(_UNREAD)
         verdict = Verdict(
             "light_edit", None if reasons else p_over, policy.max_hter, 0.0, policy.risk, evidence.approved
         )
@@ -50,6 +54,10 @@ class Decision(Head):
         elif not reasons:
             verdict.decision = "accept"
         prediction.decision, evidence.verdict = verdict.decision, verdict
+
+    def annotate(self, evidence: Evidence, lesson: Lesson) -> None:
+        if lesson.verdict and lesson.verdict.audit:
+            lesson.weight = self.gates.weight(evidence.example.context, lesson.verdict)
 
     def learn(self, evidence: Evidence, lesson: Lesson) -> None:
         for editor in lesson.doubted:

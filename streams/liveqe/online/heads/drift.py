@@ -2,7 +2,7 @@
 day or a hard document does not. Its size shows in how an editor's errors follow their recent ones.
 """
 
-from math import log, sqrt
+from math import sqrt
 from typing import ClassVar
 
 import msgspec
@@ -10,7 +10,8 @@ import msgspec
 from liveqe.events import Prediction
 from liveqe.online.evidence import Evidence, Head, rounded
 from liveqe.online.example import Lesson
-from liveqe.online.heads.seconds import ALLOWANCE, MAX_SURPRISE, PER_WORD, SHORTEST, Seconds
+from liveqe.online.heads.seconds import TIMES
+from liveqe.online.times import counted, surprise
 from liveqe.settings import Policy
 
 FIRST, PRIOR = 0.4, 40  # the spread with no times to go by, and the post-edits that this counts for
@@ -20,7 +21,7 @@ KEEP = 0.9995  # the weight that a post-edit keeps with each later one
 STEP = 0.1  # of an editor's recent error towards their newest
 
 
-class Errors(msgspec.Struct):
+class Errors(msgspec.Struct, gc=False):
     """Sums over logarithms of real to predicted times. `recent` is each editor's running mean of them."""
 
     recent: dict[int, float] = {}
@@ -54,10 +55,10 @@ class Drift(Head):
     def learn(self, evidence: Evidence, lesson: Lesson) -> None:
         if not lesson.seconds or not lesson.trusted:
             return
-        *_, words, usual, typical = evidence.notes[Seconds.name]
-        seconds = max(SHORTEST, min(lesson.seconds, ALLOWANCE + PER_WORD * words))
-        for errors, predicted in (self.known, typical), (self.anyone, usual):
-            errors.learn(evidence.editor, max(-MAX_SURPRISE, min(MAX_SURPRISE, log(seconds / predicted))))
+        words, usual, typical = evidence.notes[TIMES]
+        seconds = counted(lesson.seconds, words)
+        self.known.learn(evidence.editor, surprise(seconds, typical))
+        self.anyone.learn(evidence.editor, surprise(seconds, usual))
 
     def forget(self, editor: int) -> None:
         self.known.recent.pop(editor, None)

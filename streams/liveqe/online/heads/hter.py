@@ -9,7 +9,7 @@ from liveqe.compiled import Array, kernel
 from liveqe.events import Prediction
 from liveqe.online.decisions import hopeless
 from liveqe.online.distribution import exceedance, quantile
-from liveqe.online.evidence import SCALE, Evidence, Head, rounded
+from liveqe.online.evidence import SCALE, Evidence, Head, Note, rounded
 from liveqe.online.example import Lesson
 from liveqe.online.experts import Experts
 from liveqe.settings import Policy
@@ -21,6 +21,7 @@ NO_TRANSLATION = ("empty", "untranslated")  # the flags that mean that all is st
 KEPT_ANYWAY = 0.15  # the weight that the networks' opinion of such a segment keeps: a name may stay as it is
 USUAL_WORDS = 16
 _BLANK = Experts()
+_FOUND = Note[tuple[Array, float, float]]()  # the features of the stream's learners, and the interval
 
 
 class Hter(Head):
@@ -36,17 +37,17 @@ class Hter(Head):
         x, median, low, high = _summary(evidence.cdf, len(example.mt), self.level)
         experts = self.streams.get(evidence.editor, {}).get(example.context.domain or "", _BLANK)
         evidence.learners = learners = experts.predict(x, median)
-        evidence.notes[self.name] = x, min(low, learners[0]), max(high, learners[0])
+        evidence.notes[_FOUND] = x, min(low, learners[0]), max(high, learners[0])
 
     def answer(self, evidence: Evidence, policy: Policy, prediction: Prediction) -> None:
-        _, low, high = evidence.notes[self.name]
+        _, low, high = evidence.notes[_FOUND]
         prediction.hter, prediction.p_no_edit = rounded(evidence.learners[0]), rounded(evidence.cdf.item(0))
         prediction.interval = floor(low * SCALE) / SCALE, ceil(high * SCALE) / SCALE
         evidence.p_over = exceedance(evidence.cdf, policy.max_hter)
         evidence.worth_reading = not evidence.approved and evidence.p_over < hopeless(policy.risk)
 
     def learn(self, evidence: Evidence, lesson: Lesson) -> None:
-        (x, low, high), hter = evidence.notes[self.name], lesson.edits.hter
+        (x, low, high), hter = evidence.notes[_FOUND], lesson.edits.hter
         streams, domain = self.streams.setdefault(evidence.editor, {}), evidence.example.context.domain or ""
         (streams.get(domain) or streams.setdefault(domain, Experts())).learn(x, evidence.learners, hter)
         if lesson.trusted:  # adaptive conformal inference: the level rises with a miss and falls with a hit

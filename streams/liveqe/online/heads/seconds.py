@@ -3,7 +3,6 @@ all share, each editor's own deviations from them, and a hashed weight for each 
 """
 
 from functools import partial
-from math import log
 from typing import ClassVar
 
 import msgspec
@@ -11,17 +10,17 @@ import numpy as np
 
 from liveqe.compiled import Array, inner, kernel
 from liveqe.events import Prediction
-from liveqe.online.evidence import Evidence, Head
+from liveqe.online.evidence import Evidence, Head, Note
 from liveqe.online.example import Lesson
-from liveqe.online.heads.expected import Expected
+from liveqe.online.heads.expected import MEAN
 from liveqe.online.learners.ratio import Ratio
-from liveqe.online.memory.table import add, limited, new_table, read
+from liveqe.online.memory.table import grown, has_room, limited, new_table, put_in, read
 from liveqe.online.signals import put, squash
 from liveqe.online.targets import LOST_WORD
+from liveqe.online.times import counted, surprise
 from liveqe.settings import Policy
 from liveqe.text.scanner import LENGTH, PUNCTUATION, SHAPE, WORD
 
-ALLOWANCE, PER_WORD = 30, 6  # a segment counts for at most so many seconds, and so many for each source word
 # Each signal's first weight. With no times, 15 words and 3 edits take 45 s, or 1,200 words an hour.
 FIRST = {
     "constant": 3.6, "words": 0.6, "edits": 0.35, "no_edit": 0.0, "letters": 0.2, "growth": 0.0, "lost": 0.0,
@@ -31,11 +30,14 @@ WIDTH = len(FIRST)
 # The variances of a weight and of the constant at first, and what the constant's gains with each post-edit.
 SHARED, OWN = (0.08, 0.25, 1e-6), (0.008, 0.15, 2e-6)
 NOISE = 0.5  # the variance of a time's logarithm
-MAX_SURPRISE = 1.5  # in that logarithm, so that a break or a slip of the clock teaches little
-SHORTEST = 1.0  # seconds; less is noise
 SKEW, PRIOR = 1.2, 2_000  # the mean time over the typical one at first, and the seconds that this counts for
 WORD_RATE, WORD_PRIOR = 0.4, 20
 KEEP = np.ones(2, np.float32)  # of a word's count and its weight
+Inputs = tuple[Array, Array, Array]  # the words' keys, their sums, and the signals
+Times = tuple[
+    int, float, float
+]  # the source's words, and the typical time by the shared weights and the editor's
+_INPUTS, TIMES = Note[Inputs](), Note[Times]()
 
 
 class Pace(msgspec.Struct):
@@ -65,36 +67,36 @@ class Seconds(Head):
 
     def read(self, evidence: Evidence) -> None:
         source, mt = evidence.example.source, evidence.example.mt
-        own, hter = self.editors.get(evidence.editor, _BLANK), evidence.notes[Expected.name]
-        evidence.notes[self.name] = _predict(
+        own, hter = self.editors.get(evidence.editor, _BLANK), evidence.notes[MEAN]
+        evidence.notes[_INPUTS], evidence.notes[TIMES] = _predict(
             self.shared.filter, own.filter, self.words, source, mt, evidence.source_ngrams, evidence.aligned,
             evidence.p, hter, evidence.cdf.item(0),
         )  # fmt: skip
 
     def answer(self, evidence: Evidence, policy: Policy, prediction: Prediction) -> None:
-        *_, words, usual, typical = evidence.notes[self.name]
+        words, usual, typical = evidence.notes[TIMES]
         if own := self.editors.get(evidence.editor):
             seconds = typical * own.skew.value(self.shared.skew.value(SKEW, PRIOR), 10 * PRIOR)
         else:
             seconds = usual * self.anyone.value(SKEW, PRIOR)
-        prediction.seconds = round(10 * max(SHORTEST, min(seconds, ALLOWANCE + PER_WORD * words))) / 10
+        prediction.seconds = round(10 * counted(seconds, words)) / 10
 
     def learn(self, evidence: Evidence, lesson: Lesson) -> None:
         """A time of 0 was not measured."""
         if not lesson.seconds:
             return
-        keys, sums, x, words, usual, typical = evidence.notes[self.name]
+        inputs, (words, usual, typical) = evidence.notes[_INPUTS], evidence.notes[TIMES]
         own = self.editors.get(evidence.editor) or self.editors.setdefault(
             evidence.editor, Pace(_BLANK.filter.copy())
         )
-        seconds = max(SHORTEST, min(lesson.seconds, ALLOWANCE + PER_WORD * words))
-        surprise = max(-MAX_SURPRISE, min(MAX_SURPRISE, log(seconds / typical)))
-        amounts = _learn(self.shared.filter, own.filter, x, sums, surprise, lesson.trusted)
+        seconds = counted(lesson.seconds, words)
+        error = surprise(seconds, typical)
+        while not _try_learn(self.shared.filter, own.filter, self.words, inputs, error, lesson.trusted):
+            self.words = grown(self.words, len(inputs[0]))
         own.skew.learn(seconds, typical)
         if lesson.trusted:
             self.shared.skew.learn(seconds, typical)
             self.anyone.learn(seconds, usual)
-            self.words = add(self.words, KEEP, keys, amounts, len(keys))
 
     def forget(self, editor: int) -> None:
         self.editors.pop(editor, None)
@@ -107,10 +109,7 @@ class Seconds(Head):
 def _predict(
     shared: Array, own: Array, table: Array, source: Array, mt: Array, ngrams: Array, aligned: Array,
     p: Array, hter: float, no_edit: float,
-) -> tuple[Array, Array, Array, int, float, float]:  # fmt: skip
-    """The words' keys and sums, the signals, the number of source words, and the typical time by the shared
-    weights and by the editor's.
-    """
+) -> tuple[Inputs, Times]:  # fmt: skip
     keys = np.empty(len(source) + len(mt), np.int64)
     for i in range(len(keys)):
         keys[i] = source[i, WORD] if i < len(source) else ~mt[i - len(source), WORD]
@@ -144,7 +143,7 @@ def _predict(
     usual = deviation = 0.0
     for k in range(WIDTH):
         usual, deviation = usual + shared[0, k] * x[k], deviation + own[0, k] * x[k]
-    return keys, sums, x, words, np.exp(usual), np.exp(usual + deviation)
+    return (keys, sums, x), (words, np.exp(usual), np.exp(usual + deviation))
 
 
 @inner
@@ -159,25 +158,30 @@ def _gain(pace: Array, x: Array, gain: Array) -> float:
 
 
 @inner
-def _update(pace: Array, gain: Array, surprise: float, variance: float, drift: float) -> None:
+def _update(pace: Array, gain: Array, error: float, variance: float, drift: float) -> None:
     for i in range(WIDTH):
-        pace[0, i] += gain[i] * surprise / variance
+        pace[0, i] += gain[i] * error / variance
         for k in range(WIDTH):
             pace[1 + i, k] -= gain[i] * gain[k] * (1 / variance)
     pace[1, 0] += drift
 
 
 @kernel
-def _learn(shared: Array, own: Array, x: Array, sums: Array, surprise: float, trusted: bool) -> Array:
-    """Each filter takes as much of the surprise as it was unsure. Returns the words' amounts."""
+def _try_learn(shared: Array, own: Array, table: Array, inputs: Inputs, error: float, trusted: bool) -> bool:
+    """Each filter takes as much of the error as it was unsure."""
+    keys, sums, x = inputs
+    if trusted and not has_room(table, len(keys)):
+        return False
     gains, amounts = np.zeros((2, WIDTH)), np.empty((len(sums), 2), np.float32)
     variance = NOISE + _gain(shared, x, gains[0]) + _gain(own, x, gains[1])
     if trusted:
-        _update(shared, gains[0], surprise, variance, SHARED[2])
-    _update(own, gains[1], surprise, variance, OWN[2])
+        _update(shared, gains[0], error, variance, SHARED[2])
+    _update(own, gains[1], error, variance, OWN[2])
     for i in range(len(sums)):
         amounts[i, 0], amounts[i, 1] = (
             1,
-            WORD_RATE * surprise / np.sqrt(len(sums) * (WORD_PRIOR + sums[i, 0])),
+            WORD_RATE * error / np.sqrt(len(sums) * (WORD_PRIOR + sums[i, 0])),
         )
-    return amounts
+    if trusted:
+        put_in(table, KEEP, keys, amounts)
+    return True

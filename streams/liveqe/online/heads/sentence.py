@@ -9,9 +9,9 @@ import numpy as np
 from liveqe.compiled import Array, inner, kernel
 from liveqe.labels.ter import BAD_GAP, BAD_WORD
 from liveqe.online.distribution import at_most, monotone
-from liveqe.online.evidence import Evidence, Head
+from liveqe.online.evidence import Evidence, Head, Note
 from liveqe.online.example import Lesson
-from liveqe.online.learners.network import Network
+from liveqe.online.learners.network import Network, Pass
 from liveqe.online.signals import each, put
 from liveqe.online.starting import pace, starting
 from liveqe.online.targets import NAMES, TARGETS
@@ -23,6 +23,7 @@ SUMMARY = (
     *each("edits length shortness empty"),
 )
 COLUMNS = len(SUMMARY)
+_SEEN = Note[tuple[Array, Pass]]()  # the summary, and what the network made of it
 
 
 class Sentence(Head):
@@ -36,11 +37,11 @@ class Sentence(Head):
     def read(self, evidence: Evidence) -> None:
         summary = summarise(evidence.p)
         seen = self.network.forward(summary, evidence.sentence)
-        evidence.notes[self.name], evidence.cdf = (summary, seen), monotone(seen[0])
+        evidence.notes[_SEEN], evidence.cdf = (summary, seen), monotone(seen[0])
 
     def learn(self, evidence: Evidence, lesson: Lesson) -> None:
         if lesson.trusted:
-            (summary, seen), rate = evidence.notes[self.name], RATE * pace(evidence.learned, lesson.weight)
+            (summary, seen), rate = evidence.notes[_SEEN], RATE * pace(evidence.learned, lesson.weight)
             self.network.learn(summary, evidence.sentence, seen, at_most(lesson.edits.hter), rate)
 
 

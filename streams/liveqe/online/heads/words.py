@@ -9,9 +9,9 @@ import numpy as np
 from liveqe.compiled import Array, kernel
 from liveqe.events import Prediction, Word
 from liveqe.labels.ter import BAD_GAP, BAD_WORD, TAGS
-from liveqe.online.evidence import SCALE, Evidence, Head
+from liveqe.online.evidence import SCALE, Evidence, Head, Note
 from liveqe.online.example import Lesson
-from liveqe.online.learners.network import Network
+from liveqe.online.learners.network import Network, Pass
 from liveqe.online.starting import pace, starting
 from liveqe.settings import Policy
 from liveqe.text.scanner import END, START
@@ -24,6 +24,7 @@ BY_LABEL = 0.2  # how far a word counts by its label; by labels alone, the best 
 KEEP = 0.9997  # the weight that a word keeps with each later post-edit
 MIN_WORDS = 50  # of either tag, before the threshold moves
 SMOOTHING = 20  # words added to each side of a threshold, so that an extreme one cannot win by chance
+_SEEN = Note[Pass]()
 
 
 class Words(Head):
@@ -37,31 +38,35 @@ class Words(Head):
         self.network = self.network.connected(word_signals, sentence_signals)
 
     def read(self, evidence: Evidence) -> None:
-        evidence.notes[self.name] = seen = self.network.forward(evidence.words, evidence.sentence)
+        evidence.notes[_SEEN] = seen = self.network.forward(evidence.words, evidence.sentence)
         evidence.p = evidence.p_bad = seen[0]
 
     def answer(self, evidence: Evidence, policy: Policy, prediction: Prediction) -> None:
-        tokens, mt, threshold = evidence.example.mt, evidence.example.segment.mt, self.threshold
-        (ok, bad), (p_bad, prediction.gaps) = TAGS, _published(evidence.p_bad).tolist()
-        spans = zip(tokens[:, START].tolist(), tokens[:, END].tolist(), p_bad, strict=False)
-        prediction.words = [Word(mt[a:b], a, b, p, ok if p < threshold else bad) for a, b, p in spans]
+        mt, threshold, (ok, bad) = evidence.example.segment.mt, self.threshold, TAGS
+        spans, chances = _published(evidence.example.mt, evidence.p_bad)
+        p_bad, prediction.gaps = chances.tolist()
+        prediction.words = [
+            Word(mt[a:b], a, b, p, ok if p < threshold else bad)
+            for a, b, p in zip(*spans.tolist(), p_bad, strict=False)
+        ]
 
     def learn(self, evidence: Evidence, lesson: Lesson) -> None:
         if lesson.trusted:
             rate = RATE * pace(evidence.learned, lesson.weight)
-            self.network.learn(
-                evidence.words, evidence.sentence, evidence.notes[self.name], lesson.targets, rate
-            )
+            self.network.learn(evidence.words, evidence.sentence, evidence.notes[_SEEN], lesson.targets, rate)
             self.threshold = _next_threshold(self.counts, evidence.p_bad, lesson.edits.bad)
 
 
 @kernel
-def _published(p: Array) -> Array:
-    rows = np.empty((2, len(p)))
+def _published(tokens: Array, p: Array) -> tuple[Array, Array]:
+    """The words' starts and ends, and the rounded chances of the words and of the gaps."""
+    spans, chances = np.empty((2, len(tokens)), np.int64), np.empty((2, len(p)))
+    for j in range(len(tokens)):
+        spans[0, j], spans[1, j] = tokens[j, START], tokens[j, END]
     for j in range(len(p)):
         for k in (BAD_WORD, BAD_GAP):
-            rows[k, j] = int(p[j, k] * SCALE + 0.5) / SCALE
-    return rows
+            chances[k, j] = int(p[j, k] * SCALE + 0.5) / SCALE
+    return spans, chances
 
 
 @kernel

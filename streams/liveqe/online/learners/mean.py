@@ -5,7 +5,7 @@ import msgspec
 from liveqe.compiled import Array
 
 
-class RunningMean(msgspec.Struct, tag="mean"):
+class RunningMean(msgspec.Struct, tag="mean", gc=False):
     """Ignores the features.
 
     >>> mean = RunningMean()

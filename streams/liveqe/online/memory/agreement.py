@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from liveqe.compiled import Array, kernel, nested
+from liveqe.compiled import Array, kernel
 from liveqe.labels.alignment import align
 from liveqe.online.memory.sentences import short
 from liveqe.text.scanner import FORM
@@ -19,7 +19,7 @@ def forms_of(tokens: Array) -> Array:
     return forms
 
 
-@nested
+@kernel
 def _wide(words: Array) -> Array:
     wide = np.empty(len(words), np.int64)
     for j in range(len(words)):

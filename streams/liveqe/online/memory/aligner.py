@@ -7,15 +7,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from liveqe.compiled import Array, inner, kernel, nested
+from liveqe.compiled import Array, inner, kernel
 from liveqe.online.memory.ngrams import COUNTS
-from liveqe.online.memory.table import add, read
+from liveqe.online.memory.table import grown, put_in, read
 from liveqe.text.scanner import STEM, WORD, mix
 
 BAND = 48
 LEVELS = (WORD, STEM)
 MIN_POSTERIOR = 0.04  # less is not stored
-NEW_KEYS = 8  # that a word is likely to add
+NEW_PAIRS = 4  # that a word of either side is likely to add
 ONE = np.float32(1)
 UNALIGNED = np.float32(0.004)
 BY_PLACE = np.float32(0.4)  # how far a pair counts by its posterior
@@ -40,7 +40,7 @@ def band_start(source_words: int, target_words: int, j: int) -> int:
     )
 
 
-@nested
+@kernel
 def _keys(source: Array, target: Array) -> Array:
     """The words at both levels, then the pairs at both levels."""
     width, words = min(BAND, len(source)), len(source) + len(target)
@@ -86,7 +86,7 @@ def _pass(emission: Array, messages: Array, around: Array, words: int, direction
             here[k] = message[k] * emission[j, k] / total
 
 
-@nested
+@kernel
 def _posterior(source: Array, target: Array, seen: Array, pairs: Array) -> Array:
     words, (count, width) = len(source), pairs.shape[1:]
     emission, posterior = np.empty((count, width), np.float32), np.empty((count, width), np.float32)
@@ -139,16 +139,17 @@ def _posterior(source: Array, target: Array, seen: Array, pairs: Array) -> Array
 
 
 @kernel
-def _read(table: Array, source: Array, target: Array) -> tuple[Array, Array, Array, Array]:
+def align(table: Array, source: Array, target: Array) -> Alignment:
+    """Python gets a plain tuple from it."""
     keys = _keys(source, target)
     counts, words = read(table, keys).ravel(), len(source) + len(target)
     seen = counts[: 2 * words].reshape(2, words)
     pairs = counts[2 * words :].reshape(2, len(target), min(BAND, len(source)))
-    return seen, pairs, _posterior(source, target, seen, pairs), keys
+    return Alignment(seen, pairs, _posterior(source, target, seen, pairs), keys)
 
 
 def read_alignment(table: Array, source: Array, target: Array) -> Alignment:
-    return Alignment(*_read(table, source, target))
+    return Alignment(*align(table, source, target))
 
 
 @kernel
@@ -199,7 +200,16 @@ def _amounts(seen: Array, pairs: Array, posterior: Array, weight: float) -> Arra
     return amounts
 
 
+@kernel
+def count_alignment(table: Array, alignment: Alignment, weight: float) -> None:
+    """A weight of -1 takes a pair back."""
+    put_in(
+        table, COUNTS, alignment.keys, _amounts(alignment.seen, alignment.pairs, alignment.posterior, weight)
+    )
+
+
 def learn_alignment(table: Array, alignment: Alignment, weight: float = 1.0) -> Array:
-    """Returns the table, which may have grown. A weight of -1 takes a pair back."""
-    amounts = _amounts(*alignment[:3], weight)
-    return add(table, COUNTS, alignment.keys, amounts, NEW_KEYS * alignment.seen.shape[1] // 2)
+    """Returns the table, which may have grown."""
+    table = grown(table, NEW_PAIRS * alignment.seen.shape[1])
+    count_alignment(table, alignment, weight)
+    return table

@@ -15,7 +15,9 @@ def user_key(editor: int) -> int:
 
 
 @kernel
-def context_keys(editors: Array, names: tuple[int, int, int, int], source: Array, mt: Array) -> Array:
+def context_keys(
+    editors: tuple[int, ...], names: tuple[int, int, int, int], source: Array, mt: Array
+) -> Array:
     """A row of hashes for each editor, given those of the domain, engine, document and region. 0 is none."""
     domain, engine, document, region = names
     of_source = 0

@@ -7,13 +7,14 @@ import numpy as np
 
 from liveqe.compiled import Array, inner, kernel
 from liveqe.online.memory.aligner import BAND, Alignment, band_start
-from liveqe.online.memory.table import grown, try_add
+from liveqe.online.memory.table import put_in
 from liveqe.online.signals import at
 from liveqe.text.scanner import STEM, WORD, mix
 
 COUNT, USUAL, SQUARES, MISSING = range(4)  # the sums under a key
 KEEP = np.full(4, 0.97, np.float32)
 KEYS = 4  # for each word: itself, its stem, and its pair with the word before and after
+NEW_RECORDS = 2  # that a word is likely to add
 TELLING = 0.1  # a partner that is seldom for this word, such as a quotation mark, says little about it
 RARELY = 0.1  # below this share of its past translations, a word has met none of the usual ones
 
@@ -71,19 +72,13 @@ def usual_shares(source: Array, target: Array, seen: Array, pairs: Array) -> Arr
 
 
 @kernel
-def _try_learn(table: Array, source: Array, target: Array, seen: Array, pairs: Array) -> bool:
-    """A word that is new has no usual translation to miss."""
+def count_dependability(table: Array, source: Array, target: Array, alignment: Alignment) -> None:
+    """The aligner has not yet learned this pair. A word that is new has no usual translation to miss."""
+    seen, pairs = alignment.seen, alignment.pairs
     keys, shares = word_keys(source, target), usual_shares(source, target, seen, pairs)
     amounts = np.zeros((shares.shape[1] * KEYS, len(KEEP)), np.float32)
     for n in range(shares.shape[1]):
         for k in range(KEYS if seen[0, n] > 1 else 0):
             usual, row = shares[2 if k == 1 else 1, n], amounts[n * KEYS + k]
             row[COUNT], row[USUAL], row[SQUARES], row[MISSING] = 1, usual, usual * usual, usual < RARELY
-    return try_add(table, KEEP, keys, amounts, len(keys) // 2)
-
-
-def learn_dependability(table: Array, source: Array, target: Array, alignment: Alignment) -> Array:
-    """Returns the table, which may have grown. The aligner has not yet learned this pair."""
-    while not _try_learn(table, source, target, alignment.seen, alignment.pairs):
-        table = grown(table, (len(source) + len(target)) * KEYS // 2)
-    return table
+    put_in(table, KEEP, keys, amounts)

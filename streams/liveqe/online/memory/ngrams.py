@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from liveqe.compiled import Array, kernel, nested
-from liveqe.online.memory.table import grown, read, try_add
+from liveqe.compiled import Array, kernel
+from liveqe.online.memory.table import grown, has_room, put_in, read
 from liveqe.online.signals import at
 from liveqe.text.scanner import WORD, mix
 
@@ -13,7 +13,7 @@ NEW_KEYS = 2  # that a word is likely to add
 COUNTS = np.ones(1, np.float32)  # what a table of plain counts keeps
 
 
-@nested
+@kernel
 def _keys(tokens: Array) -> Array:
     """The n-grams that end at each word, and at the sentence's two edges."""
     keys = np.empty((len(tokens) + 2) * ORDER, np.int64)
@@ -52,8 +52,11 @@ def learn_ngrams(table: Array, tokens: Array, weight: float) -> Array:
 
 @kernel
 def _try_learn(table: Array, tokens: Array, weight: float) -> bool:
+    if not has_room(table, NEW_KEYS * len(tokens)):
+        return False
     keys = _keys(tokens)
     amounts = np.empty((len(keys), 1), np.float32)
     for k in range(len(keys)):
         amounts[k, 0] = weight
-    return try_add(table, COUNTS, keys, amounts, NEW_KEYS * len(tokens))
+    put_in(table, COUNTS, keys, amounts)
+    return True

@@ -5,9 +5,9 @@ A record is a header, then the source's words, the MT's words, the MT's tags and
 
 import numpy as np
 
-from liveqe.compiled import Array, inner, kernel, nested
+from liveqe.compiled import Array, inner, kernel
 from liveqe.online.memory.contexts import PAIR, SOURCE, USER
-from liveqe.online.memory.table import has_room, read, try_add
+from liveqe.online.memory.table import has_room, put_in, read
 from liveqe.online.signals import at
 from liveqe.text.scanner import FORM, WORD, mix
 
@@ -42,7 +42,7 @@ def parts(ring: Array, place: int) -> tuple[Array, Array, Array, Array]:
     )
 
 
-@nested
+@kernel
 def _index_keys(source: Array, contexts: Array) -> Array:
     """The whole source, then each word and each pair of words."""
     keys = np.empty(2 * len(source) + 1, np.int64)
@@ -123,7 +123,7 @@ def nearest(
 def try_remember(
     index: Array,
     ring: Array,
-    contexts: Array,
+    editors: Array,
     source: Array,
     mt: Array,
     post_edit: Array,
@@ -131,6 +131,7 @@ def try_remember(
     hter: float,
 ) -> bool:
     """Returns False, with nothing written, if the index or the ring must grow first."""
+    contexts = editors[0]
     keys, size = _index_keys(source, contexts), record_size(len(source), len(mt), len(post_edit))
     if not has_room(index, NEW_KEYS * len(source)) or len(ring) < min(ring[LIMIT], ring[HEAD] + size):
         return False
@@ -151,7 +152,8 @@ def try_remember(
         edited[j] = short(post_edit[j, FORM])
     for i in range(len(postings)):
         postings[i, 0], postings[i, 1], postings[i, 2] = 1, place, postings[i, 1]
-    return try_add(index, KEEP, keys, postings, 0)
+    put_in(index, KEEP, keys, postings)
+    return True
 
 
 @inner
@@ -162,7 +164,7 @@ def _is_same(words: Array, tokens: Array) -> bool:
     return same
 
 
-@nested
+@kernel
 def _history(postings: Array, ring: Array, mt: Array, contexts: Array) -> tuple[bool, bool]:
     """Whether editors have approved this translation of this source, and whether they have corrected it.
 

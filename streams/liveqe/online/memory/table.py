@@ -47,33 +47,25 @@ def limited(table: Array, max_bytes: int) -> Array:
 
 
 def add(table: Array, keep: Array, keys: Array, amounts: Array, new: int) -> Array:
-    """Multiplies each key's row by `keep`, and adds to it. An amount whose count is 0 is skipped.
-
-    Returns the table, which is another if it had to grow to take about `new` more keys.
-    """
-    while not try_add(table, keep, keys, amounts, new):
-        table = grown(table, new)
+    """`put_in` for Python. Returns the table, or the one that has taken its place to hold `new` more keys."""
+    table = grown(table, new)
+    put_in(table, keep, keys, amounts)
     return table
 
 
 def grown(table: Array, new: int) -> Array:
-    """The table, or one in its place that is a step nearer to having room for `new` more keys.
-
-    A step takes a bounded time.
-    """
-    buckets, head = len(table) - 1, header(table)
-    wanted = min(
-        int(head[LIMIT]), int((buckets + 2 * new / BUCKET) * (GROWTH if buckets > SMALL else SMALL_GROWTH))
-    )
-    if head[UNMOVED]:
-        move_on(table, STEP)
-    elif has_room(table, new):
-        pass
-    elif buckets <= SMALL:
-        return _resized(table, wanted)
-    else:
-        head[FORMER] = head[UNMOVED] = buckets
-        return extended(table, wanted)
+    """The table, or a larger one in its place if it lacks room for `new` more keys."""
+    while not has_room(table, new):
+        buckets, head = len(table) - 1, header(table)
+        growth = GROWTH if buckets > SMALL else SMALL_GROWTH
+        wanted = min(int(head[LIMIT]), int((buckets + 2 * new / BUCKET) * growth))
+        if buckets <= SMALL:
+            table = _resized(table, wanted)
+        else:
+            if head[UNMOVED]:  # only if a few additions have doubled the table
+                move_on(table, buckets)
+            head[FORMER] = head[UNMOVED] = buckets
+            table = extended(table, wanted)
     return table
 
 
@@ -115,10 +107,12 @@ def has_room(table: Array, new: int) -> bool:
 
 
 @kernel
-def try_add(table: Array, keep: Array, keys: Array, amounts: Array, new: int) -> bool:
-    """`add` for kernels. It returns False, with nothing added, if the table must be `grown` first."""
-    if not has_room(table, new):
-        return False
+def put_in(table: Array, keep: Array, keys: Array, amounts: Array) -> None:
+    """Multiplies each key's row by `keep`, and adds to it. An amount whose count is 0 is skipped.
+
+    A kernel cannot make a table larger. So it first asks whether each `has_room`, and if not, returns to
+    Python with nothing changed, to have them `grown`.
+    """
     if header(table)[UNMOVED]:
         move_on(table, STEP)
     ids, count = table.view(np.int32), 0
@@ -134,7 +128,6 @@ def try_add(table: Array, keep: Array, keys: Array, amounts: Array, new: int) ->
         if n >= AHEAD:
             i = chosen[n - AHEAD]
             _add(table, ids, keep, homes[n - AHEAD], keys[i], amounts[i])
-    return True
 
 
 @inner

@@ -20,7 +20,7 @@ from liveqe.events import Segment
 from liveqe.labels.ter import compare
 from liveqe.online.adaptive import Adaptive
 from liveqe.online.example import Context, Example, Lesson
-from liveqe.online.heads.suggestions.head import Suggestions
+from liveqe.online.heads.suggestions.head import CANDIDATES, Suggestions
 from liveqe.online.heads.suggestions.judging import OUTPUTS, judge
 from liveqe.online.heads.suggestions.ranker import HIDDEN, RATE
 from liveqe.online.heads.suggestions.signals import SIGNALS, WHOLE
@@ -74,7 +74,7 @@ def _gather(ranker: Network, rows: Iterable[Row]) -> Iterator[tuple[Array, Array
             tokenize(source, True), tokenize(mt, True), context, segment=segment, tokenized=True
         )
         edited = tokenize(post_edit, True)
-        found = model.read(example).notes[Suggestions.name].found
+        found = model.read(example).notes[CANDIDATES]
         if len(found.rows):
             yield found.signals, found.whole, judge(found.rows, found.new, example.mt, edited)
         model.learn(example, Lesson(compare(example.mt, edited), mt != post_edit, post_edit))

@@ -7,7 +7,7 @@ import msgspec
 
 from liveqe.glossary.proposals import Proposal
 from liveqe.logs.log import Tally
-from liveqe.online.heads.seconds import ALLOWANCE
+from liveqe.online.times import ALLOWANCE
 from liveqe.pages.render import render
 from liveqe.quote.rates import Rates
 from liveqe.settings import Settings

@@ -9,7 +9,7 @@ import numpy as np
 
 from liveqe.compiled import Array
 from liveqe.events import Label, PostEdit, Prediction
-from liveqe.online.heads.seconds import ALLOWANCE
+from liveqe.online.times import cap
 from liveqe.quote.rates import pair_of
 from liveqe.settings import Policy
 
@@ -60,7 +60,7 @@ class Totals:
             pair_of(row),
         )
         timed = row.seconds is not None
-        seconds = min(row.seconds or 0, ALLOWANCE + self._max_seconds_per_word * words)
+        seconds = min(row.seconds or 0, cap(words, self._max_seconds_per_word))
         errors = label.hter, abs(label.hter - prediction.hter), label.hter > policy.max_hter
         sums = self._cells[Cell(*names, policy.risk, policy.max_hter)]
         sums[int(prediction.decision == "accept")] += 1, words, *errors, timed, timed * words, seconds

@@ -7,9 +7,9 @@ import msgspec
 import numpy as np
 
 from liveqe.compiled import Array
-from liveqe.events import Prediction, Suggestion
+from liveqe.events import Prediction
 from liveqe.labels.ter import compare
-from liveqe.online.evidence import Evidence, Head
+from liveqe.online.evidence import Evidence, Head, Note
 from liveqe.online.example import Example, Lesson
 from liveqe.online.heads.suggestions import record, signals
 from liveqe.online.heads.suggestions.bar import Bar
@@ -19,21 +19,14 @@ from liveqe.online.heads.suggestions.phrasebook import Phrasebook, Text, hashed,
 from liveqe.online.heads.suggestions.pieces import BITS
 from liveqe.online.heads.suggestions.ranker import rate, starting_ranker
 from liveqe.online.heads.suggestions.shortlist import shortlist
-from liveqe.online.heads.suggestions.weighing import Candidates, gather, post_edit_keys
-from liveqe.online.learners.network import Network, Pass
+from liveqe.online.heads.suggestions.weighing import Candidates, gather, key_of, try_count_ngrams
+from liveqe.online.learners.network import Network
 from liveqe.online.memory.contexts import DOMAIN
-from liveqe.online.memory.ngrams import COUNTS
-from liveqe.online.memory.table import add, limited, new_table, read
+from liveqe.online.memory.table import grown, limited, new_table, read
 from liveqe.settings import Policy
-from liveqe.text.tokens import MAX_TOKENS
 
 PHRASEBOOK, RECORDS, NGRAMS = 0.62, 0.27, 0.11  # shares of the memory
-_ONES = np.ones((2 * MAX_TOKENS + 2, 1), np.float32)  # what a post-edit adds to each of its n-grams
-
-
-class Work(msgspec.Struct):
-    found: Candidates
-    seen: Pass | None  # what the ranker made of them, if there are any
+CANDIDATES = Note[Candidates]()
 
 
 class Suggestions(Head):
@@ -52,19 +45,24 @@ class Suggestions(Head):
 
     def read(self, evidence: Evidence) -> None:
         example, (ring, near, alike) = evidence.example, evidence.neighbours
-        found = Candidates._make(
-            gather(
+        evidence.notes[CANDIDATES] = found = Candidates(
+            *gather(
                 self.book.index, self.book.fixes, self.records, self.ngrams, ring, near, alike,
                 example.source, example.mt, evidence.aligned, evidence.p, evidence.editor,
                 evidence.contexts.item(DOMAIN), evidence.cdf.item(0), self.learned,
             )
         )  # fmt: skip
-        seen = self.ranker.forward(found.signals, found.whole) if len(found.rows) else None
-        evidence.notes[self.name] = Work(found, seen)
+        if len(found.rows):
+            found.seen = self.ranker.forward(found.signals, found.whole)
 
     def answer(self, evidence: Evidence, policy: Policy, prediction: Prediction) -> None:
-        example = evidence.example
-        listed, confident = self._choose(evidence.notes[self.name], example)
+        example, found, listed, confident = evidence.example, evidence.notes[CANDIDATES], [], []
+        if found.seen and len(
+            likely := shortlist(found.rows, found.signals, found.sums, found.seen[0], self.bar.height)
+        ):
+            for passes, fix in chosen(likely, found.rows, found.new, example, self.book):
+                listed.append(fix)
+                confident += [fix] * passes
         if example.glossaries:
             listed, confident = under_glossary(listed, confident, example, prediction)
         if listed:
@@ -74,32 +72,31 @@ class Suggestions(Head):
     def learn(self, evidence: Evidence, lesson: Lesson) -> None:
         if not (lesson.trusted and lesson.text):
             return
-        work, example = evidence.notes[self.name], evidence.example
-        text = _text(evidence, lesson)
+        found, text = evidence.notes[CANDIDATES], _text(evidence, lesson)
         self.bar.learn(_saved(lesson))
-        if work.seen:
-            targets = self._count(work, example, text, lesson, 1.0)
-            self.ranker.learn(work.found.signals, work.found.whole, work.seen, targets, rate(self.learned))
+        if found.seen:
+            targets = self._count(found, evidence.example, text, lesson, 1.0)
+            self.ranker.learn(found.signals, found.whole, found.seen, targets, rate(self.learned))
         if text.shown is None:
-            self.book.sight(work.found.sighted)
+            self.book.sight(found.sighted)
         self._remember(evidence, lesson, text)
         self.learned += 1
 
     def revise(self, evidence: Evidence, old: Lesson, new: Lesson) -> None:
         if not old.trusted:
             return
-        work, example = evidence.notes[self.name], evidence.example
-        text, (key, ngrams) = _text(evidence, new), _keys(evidence, old)
+        found, example = evidence.notes[CANDIDATES], evidence.example
+        text, key = _text(evidence, new), key_of(old.edits.post_edit, evidence.contexts)
         if first := self.book.get(key):
             text.shown = first.shown if new.shown is None else text.shown
             self.book.withdraw(key)
-            self.ngrams = add(self.ngrams, COUNTS, ngrams, -_ONES[: len(ngrams)], 0)
-            if work.seen:
-                self._count(work, example, first, old, -1.0)
-                work.found = work.found._replace(sums=read(self.records, work.found.keys))
+            self._count_ngrams(old.edits.post_edit, -1.0)
+            if found.seen:
+                self._count(found, example, first, old, -1.0)
+                found.sums = read(self.records, found.keys)
         if new.text:
-            if work.seen:
-                self._count(work, example, text, new, 1.0)
+            if found.seen:
+                self._count(found, example, text, new, 1.0)
             self._remember(evidence, new, text)
 
     def forget(self, editor: int) -> None:
@@ -110,29 +107,25 @@ class Suggestions(Head):
         self.records = limited(self.records, int(RECORDS * max_bytes))
         self.ngrams = limited(self.ngrams, int(NGRAMS * max_bytes))
 
-    def _choose(self, work: Work, example: Example) -> tuple[list[Suggestion], list[Suggestion]]:
-        """The suggestions, and those of them that pass the bar."""
-        if not work.seen:
-            return [], []
-        found = work.found
-        likely = shortlist(found.rows, found.signals, found.sums, work.seen[0], self.bar.height)
-        fixes = list(chosen(likely, found.rows, found.new, example, self.book)) if len(likely) else []
-        return [fix for _, fix in fixes], [fix for passes, fix in fixes if passes]
-
-    def _count(self, work: Work, example: Example, text: Text, lesson: Lesson, weight: float) -> Array:
+    def _count(self, found: Candidates, example: Example, text: Text, lesson: Lesson, weight: float) -> Array:
         """Counts what each candidate would have done, and returns that as the ranker's targets."""
-        assert work.seen
-        found, p = work.found, work.seen[0]
-        targets = judge(found.rows, found.new, example.mt, lesson.edits.post_edit)
+        assert found.seen
+        p, targets = found.seen[0], judge(found.rows, found.new, example.mt, lesson.edits.post_edit)
         shown = were_shown(found.rows, found.new, example.mt, text)
-        amounts = record.outcomes(found.sums, p, targets, shown, weight)
-        self.records = add(self.records, record.KEEP, found.keys, amounts, len(found.keys))
+        while not record.try_record(self.records, found.keys, found.sums, p, targets, shown, weight):
+            self.records = grown(self.records, len(found.keys))
         return targets if text.shown is None else np.where(shown[:, None], p, targets)
 
     def _remember(self, evidence: Evidence, lesson: Lesson, text: Text) -> None:
-        example, (key, ngrams) = evidence.example, _keys(evidence, lesson)
-        self.book.learn(key, text, example.source, example.mt, lesson.edits.post_edit, evidence.aligned)
-        self.ngrams = add(self.ngrams, COUNTS, ngrams, _ONES, len(ngrams))
+        example, edited = evidence.example, lesson.edits.post_edit
+        self.book.learn(
+            key_of(edited, evidence.contexts), text, (example.source, example.mt, edited, evidence.aligned)
+        )
+        self._count_ngrams(edited, 1.0)
+
+    def _count_ngrams(self, post_edit: Array, weight: float) -> None:
+        while not try_count_ngrams(self.ngrams, post_edit, weight, new := 2 * len(post_edit) + 2):
+            self.ngrams = grown(self.ngrams, new)
 
 
 def _saved(lesson: Lesson) -> int:
@@ -140,10 +133,6 @@ def _saved(lesson: Lesson) -> int:
     if lesson.suggested is None:
         return 0
     return lesson.edits.count - compare(unhashed(lesson.suggested), lesson.edits.post_edit & BITS).count
-
-
-def _keys(evidence: Evidence, lesson: Lesson) -> tuple[int, Array]:
-    return post_edit_keys(lesson.edits.post_edit, evidence.contexts)
 
 
 def _text(evidence: Evidence, lesson: Lesson) -> Text:

@@ -8,28 +8,18 @@ import msgspec
 import numpy as np
 
 from liveqe.compiled import Array
-from liveqe.online.heads.suggestions.candidates import AT, COLUMNS, END, MAX_OLD, SIZE, START, WAYS
+from liveqe.online.heads.suggestions.candidates import AT, COLUMNS, END, SIZE, START, WAYS
 from liveqe.online.heads.suggestions.judging import judge
-from liveqe.online.heads.suggestions.phrases import (
-    CHOICES,
-    FIX_KEEP,
-    INDEX_KEEP,
-    SIGHTING_KEEP,
-    filings,
-    voted,
-)
+from liveqe.online.heads.suggestions.phrases import FIX_KEEP, INDEX_KEEP, count_sightings, try_file
 from liveqe.online.heads.suggestions.pieces import BITS, differences, words_of
-from liveqe.online.memory.table import add, limited, new_table
+from liveqe.online.memory.table import grown, limited, new_table
 from liveqe.text.scanner import FORM, NO_TOKENS, WORD
-from liveqe.text.tokens import MAX_TOKENS, tokenize
+from liveqe.text.tokens import tokenize
 
 TEXTS, INDEX, FIXES = 0.68, 0.21, 0.11  # shares of the memory
 PER_TEXT = 130  # the bytes that Python needs to hold one, besides its own
 DROPPED = 16  # when the texts outgrow their share, the oldest one in this many goes
-# What a sighting adds, for as many as a segment can have. A table skips an amount that counts nothing.
-_SIGHTINGS = np.tile(
-    np.array([1e-6, 1, *[0, 0] * CHOICES], np.float32), ((MAX_TOKENS + 1) * (MAX_OLD + 1) * WAYS, 1)
-)
+Tokens = tuple[Array, Array, Array, Array]  # of a source, MT and post-edit, and each MT word's source word
 
 
 class Text(msgspec.Struct, array_like=True):
@@ -43,8 +33,7 @@ class Text(msgspec.Struct, array_like=True):
     tokenized: bool
     aligned: bytes | None
 
-    def tokens(self) -> tuple[Array, Array, Array, Array]:
-        """Of the source, the MT and the post-edit, and each MT word's source word."""
+    def tokens(self) -> Tokens:
         source, mt, edited = (
             tokenize(each, self.tokenized) for each in (self.source, self.mt, self.post_edit)
         )
@@ -85,7 +74,7 @@ def own_pieces(text: Text, mt: Array, post_edit: Array) -> Array:
     return found[~were_shown(rows, words_of(post_edit, FORM), mt, text)]
 
 
-class Phrasebook(msgspec.Struct):
+class Phrasebook(msgspec.Struct, gc=False):
     texts: dict[int, bytes] = {}  # the oldest first
     index: Array = msgspec.field(default_factory=partial(new_table, len(INDEX_KEEP)))
     fixes: Array = msgspec.field(default_factory=partial(new_table, len(FIX_KEEP)))
@@ -101,19 +90,17 @@ class Phrasebook(msgspec.Struct):
 
     def sight(self, keys: Array) -> None:
         """Counts the phrases of an MT that an editor has had before them."""
-        self.index = add(self.index, SIGHTING_KEEP, keys, _SIGHTINGS, 0)
+        count_sightings(self.index, keys)
 
-    def learn(self, key: int, text: Text, source: Array, mt: Array, edited: Array, aligned: Array) -> None:
-        """The arrays are the text's `tokens`."""
+    def learn(self, key: int, text: Text, tokens: Tokens) -> None:
         self._keep(key, text)
         if text.post_edit != text.mt:
-            keys, votes = self._file(key, text, source, mt, edited, aligned, 1.0)
-            self.index = add(self.index, INDEX_KEEP, keys, voted(self.index, keys, votes), len(keys))
+            self._file(key, text, tokens, 1.0, vote=True)
 
     def withdraw(self, key: int) -> None:
         """Its votes stay in the index, but a fix with no support is never offered."""
         if (text := self.get(key)) and text.aligned is not None:
-            self._file(key, text, *text.tokens(), -1.0)
+            self._file(key, text, text.tokens(), -1.0)
             self._keep(key, msgspec.structs.replace(text, aligned=None))
 
     def forget(self, editor: int) -> None:
@@ -123,7 +110,7 @@ class Phrasebook(msgspec.Struct):
             self.fixes = new_table(len(FIX_KEEP))
             self.limit(self.max_bytes)
             for key, text in self.teachers():
-                self._file(key, text, *text.tokens(), 1.0)
+                self._file(key, text, text.tokens(), 1.0)
 
     def limit(self, max_bytes: int) -> None:
         self.max_bytes = max_bytes
@@ -131,14 +118,14 @@ class Phrasebook(msgspec.Struct):
         self.fixes = limited(self.fixes, int(FIXES * max_bytes))
         self._trim()
 
-    def _file(
-        self, key: int, text: Text, source: Array, mt: Array, edited: Array, aligned: Array, weight: float
-    ) -> tuple[Array, Array]:
-        """Counts a text's fixes in or out. Returns their keys and their votes in the index."""
-        found = own_pieces(text, mt, edited)
-        keys, fixes, index_keys, votes = filings(found, source, mt, edited, aligned, key, weight)
-        self.fixes = add(self.fixes, FIX_KEEP, keys, fixes, len(keys))
-        return index_keys, votes
+    def _file(self, key: int, text: Text, tokens: Tokens, weight: float, vote: bool = False) -> None:
+        """Counts a text's fixes in or out."""
+        found = own_pieces(text, tokens[1], tokens[2])
+        while not try_file(self.fixes, self.index, found, tokens, key, weight, vote):
+            self.fixes, self.index = (
+                grown(self.fixes, len(found)),
+                grown(self.index, WAYS * len(found) * vote),
+            )
 
     def _keep(self, key: int, text: Text) -> None:
         if key in self.texts:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from liveqe.compiled import Array, inner, kernel, nested
+from liveqe.compiled import Array, inner, kernel
 from liveqe.online.heads.suggestions.candidates import (
     FIX_SPAN,
     FIX_SUPPORT,
@@ -16,7 +16,7 @@ from liveqe.online.heads.suggestions.candidates import (
     wrongness,
 )
 from liveqe.online.heads.suggestions.pieces import BITS, phrase, word_at, words_of
-from liveqe.online.memory.table import read
+from liveqe.online.memory.table import has_room, put_in, read
 from liveqe.online.signals import at
 from liveqe.text.scanner import END, FORM, START, WORD, mix
 
@@ -51,7 +51,7 @@ def _index_key(way: int, source: Array, folded: Array, aligned: Array, start: in
     return mix(mix(phrase(folded, start, end), context), way)
 
 
-@nested
+@kernel
 def places(source: Array, folded: Array, aligned: Array, p: Array) -> tuple[Array, Array]:
     """The keys to look up in the index, and for each its start, its end and its way."""
     size, count = (len(folded) + 1) * (MAX_OLD + 1) * WAYS, 0
@@ -66,7 +66,7 @@ def places(source: Array, folded: Array, aligned: Array, p: Array) -> tuple[Arra
     return keys[:count], spans
 
 
-@nested
+@kernel
 def offer_phrases(
     rows: Array, origins: Array, newest: Array, keys: Array, entries: Array, spans: Array, folded: Array,
     p: Array,
@@ -88,7 +88,7 @@ def offer_phrases(
 
 
 @kernel
-def filings(
+def _filings(
     pieces: Array, source: Array, mt: Array, edited: Array, aligned: Array, text: int, weight: float
 ) -> tuple[Array, Array, Array, Array]:
     """The keys and the rows of a post-edit's short fixes, then their keys and their votes in the index.
@@ -122,7 +122,29 @@ def filings(
 
 
 @kernel
-def voted(index: Array, keys: Array, votes: Array) -> Array:
+def try_file(
+    fixes: Array, index: Array, pieces: Array, tokens: tuple[Array, ...], text: int, weight: float, vote: bool
+) -> bool:
+    """Counts a post-edit's fixes in or out, unless a table must grow first. `tokens` are the text's."""
+    if not (has_room(fixes, len(pieces)) and has_room(index, WAYS * len(pieces) * vote)):
+        return False
+    keys, rows, index_keys, votes = _filings(pieces, tokens[0], tokens[1], tokens[2], tokens[3], text, weight)
+    put_in(fixes, FIX_KEEP, keys, rows)
+    if vote:
+        put_in(index, INDEX_KEEP, index_keys, _voted(index, index_keys, votes))
+    return True
+
+
+@kernel
+def count_sightings(index: Array, keys: Array) -> None:
+    amounts = np.zeros((len(keys), len(SIGHTING_KEEP)), np.float32)
+    for n in range(len(keys)):
+        amounts[n, EDITS], amounts[n, SEEN] = 1e-6, 1  # a table skips an amount that counts nothing
+    put_in(index, SIGHTING_KEEP, keys, amounts)
+
+
+@kernel
+def _voted(index: Array, keys: Array, votes: Array) -> Array:
     """The keys' entries with a replacement counted into each, in the manner of Misra and Gries."""
     entries = read(index, keys)
     for n in range(len(entries)):

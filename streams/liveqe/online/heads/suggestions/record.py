@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from liveqe.compiled import Array, inner, kernel, nested
+from liveqe.compiled import Array, inner, kernel
 from liveqe.online.heads.suggestions.candidates import END, KEY, START
 from liveqe.online.heads.suggestions.pieces import word_at
+from liveqe.online.memory.table import has_room, put_in
 from liveqe.online.signals import at
 from liveqe.text.scanner import SHAPE, SUFFIX, WORD, mix
 
@@ -38,7 +39,7 @@ def _contexts(
         keys[k] = mix(mix(contexts[k], k), fix)
 
 
-@nested
+@kernel
 def record_keys(
     rows: Array, source: Array, mt: Array, folded: Array, aligned: Array, editor: int, domain: int
 ) -> Array:
@@ -50,11 +51,15 @@ def record_keys(
 
 
 @kernel
-def outcomes(sums: Array, p: Array, targets: Array, shown: Array, weight: float) -> Array:
-    """What to add to the candidates' records.
+def try_record(
+    table: Array, keys: Array, sums: Array, p: Array, targets: Array, shown: Array, weight: float
+) -> bool:
+    """Adds to the candidates' records, unless the table must grow first.
 
     An editor may leave a fix in place just because it was `shown`. So such a fix adds only its refusals.
     """
+    if not has_room(table, len(keys)):
+        return False
     amounts = np.zeros((len(sums), len(KEEP)), np.float32)
     for n in range(len(targets)):
         helped, first = targets[n, 0], n * CONTEXTS
@@ -68,4 +73,5 @@ def outcomes(sums: Array, p: Array, targets: Array, shown: Array, weight: float)
         elif not helped and (shown[n] or p[n, 0] >= OFFERED):
             amounts[first, REFUSED] = max(0, max(0, run) + weight) - run
             amounts[first, TRIED] += 1e-6  # a table skips an amount that counts nothing
-    return amounts
+    put_in(table, KEEP, keys, amounts)
+    return True

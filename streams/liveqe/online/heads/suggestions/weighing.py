@@ -3,8 +3,7 @@
 A call from Python costs more than most of the steps inside, so the steps are joined here.
 """
 
-from typing import NamedTuple
-
+import msgspec
 import numpy as np
 
 from liveqe.compiled import Array, kernel
@@ -14,12 +13,14 @@ from liveqe.online.heads.suggestions.phrases import offer_phrases, places
 from liveqe.online.heads.suggestions.pieces import words_of
 from liveqe.online.heads.suggestions.record import record_keys
 from liveqe.online.heads.suggestions.signals import describe, join_keys, ngram_keys
+from liveqe.online.learners.network import Pass
 from liveqe.online.memory.contexts import PAIR, USER, user_key
-from liveqe.online.memory.table import read
+from liveqe.online.memory.ngrams import COUNTS
+from liveqe.online.memory.table import has_room, put_in, read
 from liveqe.text.scanner import FORM, WORD
 
 
-class Candidates(NamedTuple):
+class Candidates(msgspec.Struct, gc=False):
     """`rows` and `new` are from `spell_out`, and `keys` and `sums` are their records."""
 
     rows: Array
@@ -29,6 +30,7 @@ class Candidates(NamedTuple):
     signals: Array
     whole: Array
     sighted: Array  # the keys of the index that the MT has
+    seen: Pass | None = None  # what the ranker made of them, if there are any
 
 
 @kernel
@@ -37,7 +39,7 @@ def gather(
     source: Array, tokens: Array, aligned: Array, p: Array, editor: int, domain: int, no_edit: float,
     learned: int,
 ) -> tuple[Array, Array, Array, Array, Array, Array, Array]:  # fmt: skip
-    """The fields of `Candidates`."""
+    """The arrays of `Candidates`."""
     mt, folded, user = words_of(tokens, FORM), words_of(tokens, WORD), user_key(editor)
     rows, origins, newest = new_sheet(len(mt))
     keys, spans = places(source, folded, aligned, p)
@@ -56,7 +58,15 @@ def gather(
 
 
 @kernel
-def post_edit_keys(post_edit: Array, contexts: Array) -> tuple[int, Array]:
-    """What its text is filed under, and its n-grams."""
-    words = words_of(post_edit, FORM)
-    return text_key(contexts[0, USER], contexts[0, PAIR], words), ngram_keys(words)
+def key_of(post_edit: Array, contexts: Array) -> int:
+    """What its text is filed under."""
+    return text_key(contexts[0, USER], contexts[0, PAIR], words_of(post_edit, FORM))
+
+
+@kernel
+def try_count_ngrams(table: Array, post_edit: Array, weight: float, new: int) -> bool:
+    if not has_room(table, new):
+        return False
+    keys = ngram_keys(words_of(post_edit, FORM))
+    put_in(table, COUNTS, keys, np.full((len(keys), 1), weight, np.float32))
+    return True

@@ -1,7 +1,8 @@
 """Fits a phrase that an editor wrote in one sentence into another: its case, and the spaces around it."""
 
 import unicodedata
-from typing import NamedTuple
+
+import msgspec
 
 from liveqe.compiled import Array
 from liveqe.text.characters import KIND, TABLE, UNSPACED
@@ -15,7 +16,7 @@ SENTENCE_ENDS = frozenset(".!?")
 QUOTES = frozenset("\"'“‘«»”")
 
 
-class Edge(NamedTuple):
+class Edge(msgspec.Struct, gc=False):
     """One side of a token: its kind, the space beside it, and the kind of the token beyond."""
 
     kind: str | None
@@ -23,7 +24,7 @@ class Edge(NamedTuple):
     beyond: str | None
 
 
-class Phrase(NamedTuple):
+class Phrase(msgspec.Struct, gc=False):
     """The tokens start..end of a text."""
 
     whole: str
