@@ -1,4 +1,4 @@
-"""Runs the named benchmarks, or all, each in a process of its own. `trained` takes hours, and goes last."""
+"""Runs the named benchmarks, or all, each in a process of its own. The last two take hours."""
 
 import subprocess
 import sys
@@ -6,7 +6,7 @@ import sys
 NAMES = (
     *("labels", "accuracy", "decisions", "damage", "flags", "glossary", "suggestions", "advice", "effort"),
     *("memory", "quote", "adaptation", "ablation", "experiments", "replay_speed", "readers", "interfaces"),
-    *("service", "fairness", "restart", "faults", "trained"),
+    *("service", "fairness", "restart", "faults", "trained", "encoder"),
 )
 
 for name in sys.argv[1:] or NAMES:

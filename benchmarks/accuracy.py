@@ -12,10 +12,12 @@ from benchmarks.outcome import Outcome
 from liveqe.engine.engine import Engine
 
 
-def frozen_pearson(pair, part="test20"):
+def frozen_pearson(pair, part="test20", *options):
     folder = data() / "mlqe-pe" / pair
     command = [LIVEQE, "score", folder / part, "--warm-up", folder / "train", "--pair", pair, "--tokenized"]
-    predicted = [json.loads(line)["hter"] for line in subprocess.check_output(command).splitlines()]
+    predicted = [
+        json.loads(line)["hter"] for line in subprocess.check_output([*command, *options]).splitlines()
+    ]
     return np.corrcoef(predicted, np.loadtxt(folder / f"{part}.hter"))[0, 1]
 
 

@@ -13,6 +13,7 @@ from msgspec.structs import replace
 
 from benchmarks.common import QT21, row, rows_of, table
 from liveqe.engine.engine import Engine
+from liveqe.simulation.replay import BATCH
 
 NOT = {"en": ("not", "no", "never"), "de": ("nicht", "kein", "keine", "keinen", "nie")}
 OPPOSITES = {
@@ -108,33 +109,44 @@ def passes(prediction):
     return prediction.decision == "accept" or "audit" in prediction.flags
 
 
-def trial(rows):
+def copies(damage, segment):
+    """Each kind of damage that applies, on one side or the other."""
+    for kind in KINDS:
+        sides = [("source", "mt", segment.source_lang), ("mt", "source", segment.target_lang)]
+        for side, other, lang in damage.rng.sample(sides, 2):
+            given = {"words": getattr(segment, side).split(), "other": getattr(segment, other).split()}
+            if (words := getattr(damage, kind)(**given, side=side, lang=lang)) and words != given["words"]:
+                yield kind, replace(segment, **{side: " ".join(words)})
+                break
+
+
+def trial(rows, engine=None, encoder=None):
     """For each kind of damage, whether each damaged segment passed; and the rows that were acceptable."""
-    engine, damage, passed, acceptable = Engine(), Damage(rows), defaultdict(list), []
+    engine, damage, passed, acceptable = engine or Engine(), Damage(rows), defaultdict(list), []
+    encode = encoder or (lambda segments: [None] * len(segments))
     for n, edit in enumerate(rows):
+        if encoder and n % BATCH == 0:
+            encoder.catch_up()
+            encoder(rows[n : n + BATCH])  # it remembers them, and a batch is faster
         segment = edit.segment()
-        prediction = engine.predict(segment)
+        prediction = engine.predict(segment, *encode([segment]))
         acceptable += [n] * passes(prediction)
-        for kind in KINDS if passes(prediction) else ():
-            sides = [("source", "mt", segment.source_lang), ("mt", "source", segment.target_lang)]
-            for side, other, lang in damage.rng.sample(sides, 2):
-                given = {"words": getattr(segment, side).split(), "other": getattr(segment, other).split()}
-                if (words := getattr(damage, kind)(**given, side=side, lang=lang)) and words != given[
-                    "words"
-                ]:
-                    passed[kind].append(passes(engine.score(replace(segment, **{side: " ".join(words)}))))
-                    break
+        damaged = dict(copies(damage, segment)) if passes(prediction) else {}
+        for (kind, copy), base in zip(damaged.items(), encode(list(damaged.values())), strict=True):
+            passed[kind].append(passes(engine.score(copy, base)))
         engine.learn(replace(edit, prediction_id=prediction.prediction_id))
     return passed, acceptable
 
 
-def main(logs=QT21):
-    results = [trial(rows_of(log))[0] for log in logs]
-    table("Damage still accepted (of)", *logs)
+def report(trials):
+    table("Damage still accepted (of)", *trials)
     for kind in KINDS:
-        cells = (f"{sum(r[kind]) / len(r[kind]):.1%} ({len(r[kind]):,})" if r[kind] else "" for r in results)
-        row(kind.replace("_", " ").capitalize(), *cells)
+        found = (passed[kind] for passed, *_ in trials.values())
+        row(
+            kind.replace("_", " ").capitalize(),
+            *(f"{sum(r) / len(r):.1%} ({len(r):,})" if r else "" for r in found),
+        )
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:] or QT21)
+    report({log: trial(rows_of(log)) for log in sys.argv[1:] or QT21})

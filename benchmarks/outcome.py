@@ -1,5 +1,7 @@
 """A replay's predictions and labels as arrays, and the measures on them."""
 
+from itertools import islice
+
 import numpy as np
 
 from liveqe.engine.engine import Engine
@@ -13,10 +15,11 @@ def calibration_error(p, happened):
 
 
 class Outcome:
-    def __init__(self, rows, engine=None, **options):
+    def __init__(self, rows, engine=None, start=0, **options):
+        """The rows before `start` are learned, and not measured."""
         self.engine = engine or Engine()
         sentences, words = [], []
-        for prediction, label in replay(self.engine, rows, **options):
+        for prediction, label in islice(replay(self.engine, rows, **options), start, None):
             accepted = prediction.decision == "accept"
             barred = bool(set(prediction.flags) - {"audit"})
             low, high = prediction.interval or (0, 1)
@@ -33,7 +36,7 @@ class Outcome:
         self.accepted, self.barred = accepted > 0, barred > 0
         self.p_bad, self.tagged, self.bad = np.array(words).reshape(-1, 3).T
         self.errors = 100 * np.abs(self.predicted - self.hter)
-        self.users = np.array([row.user for row in rows])
+        self.users = np.array([row.user for row in rows[start:]])
 
     @property
     def mae(self):

@@ -7,7 +7,7 @@ import signal
 import socket
 import sys
 from collections.abc import AsyncIterator, Callable, Coroutine
-from contextlib import AbstractAsyncContextManager, AsyncExitStack, aclosing, asynccontextmanager
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, aclosing, asynccontextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -72,8 +72,9 @@ async def serve(
     access: Access,
     models: Scorer | None = None,
     meanwhile: Callable[[Gateway], Coroutine[Any, Any, None]] | None = None,
+    beside: Callable[[Worker], AbstractAsyncContextManager[None]] | None = None,
 ) -> None:
-    """Until SIGTERM or SIGINT."""
+    """Until SIGTERM or SIGINT. What runs `beside` the worker is ready before the first event is taken."""
     warm_up()
     gc.freeze()
     sys.setswitchinterval(0.001)  # Faust and the checkpoints have threads, which must not wait 5 ms a step
@@ -81,6 +82,7 @@ async def serve(
     async with AsyncExitStack() as stack:
         if isinstance(place, Path):
             worker = await stack.enter_async_context(_on_folder(place, timing, True, settings, models))
+            await stack.enter_async_context(beside(worker) if beside else nullcontext())
             await stack.enter_async_context(aclosing(Http(create_app(worker, access), listener)))
         else:
             backend = await stack.enter_async_context(
@@ -89,6 +91,7 @@ async def serve(
             worker = Worker(backend, timing, models)
             await worker.gateway.configure(settings)
             await stack.enter_async_context(worker.running())
+            await stack.enter_async_context(beside(worker) if beside else nullcontext())
             http = await stack.enter_async_context(aclosing(Http(create_app(worker, access), listener)))
             await stack.enter_async_context(Member(backend, worker).running())
             stack.push_async_callback(http.aclose)

@@ -1,6 +1,6 @@
 """What an operator may set about the engine. Workers write it to the journal, so replays see it too."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, NamedTuple
 
 import msgspec
 
@@ -46,6 +46,13 @@ class OwnPolicy(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     full_edit_above: Fraction | None = None
     audit: Annotated[float, msgspec.Meta(gt=0, le=1)] | None = None
     overrides: Annotated[tuple[Override, ...], msgspec.Meta(max_length=MAX_OVERRIDES)] | None = None
+
+
+class LiveEncoder(NamedTuple):
+    """A hub name or a folder, and how often each post-edit is read. The journal has only the scores."""
+
+    name: str
+    passes: int = 4
 
 
 class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):

@@ -6,6 +6,7 @@ import typer
 
 from liveqe_services.cli import (
     demo,
+    encoder,
     experiment,
     glossary,
     memory,
@@ -50,5 +51,10 @@ _add_group(
     "glossary",
     "Set a customer's terms, or see which terms editors keep changing.",
     {"set": glossary.set_glossary, "remove": glossary.remove, "propose": glossary.propose},
+)
+_add_group(
+    "encoder",
+    "See or roll back what --live-encoder has learned.",
+    {"show": encoder.show, "rollback": encoder.rollback, "resume": encoder.resume},
 )
 _add_group("memory", "Teach a service a translation memory.", {"import": memory.import_memory})

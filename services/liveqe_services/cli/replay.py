@@ -67,7 +67,9 @@ def replay(
     """Predict each row of a log, then learn it."""
 
     prepared = [*filter(None, [resume]), *resources.paths()]
-    if (state or report or propose_terms or base.base_model or prepared) and model != "adaptive":
+    if (
+        state or report or propose_terms or base.base_model or base.live_encoder or prepared
+    ) and model != "adaptive":
         raise InvalidInput(
             f"--model {model} only predicts HTER: it works with --out, and keeps or reports nothing"
         )
@@ -76,6 +78,8 @@ def replay(
         check_suffix(propose_terms.suffix)
     outputs, rates = [out, state, propose_terms, *(report or ())], costs.rates()
     check_distinct(outputs)
+    encoder = base.encoder()
+    processes = order.processes or (1 if encoder else os.process_cpu_count() or 1)  # torch takes all cores
     with ExitStack() as stack:
         inputs = [*logs, *(warm_up or ()), *resources.paths(), *filter(None, [given.before])]
         archive = stack.enter_context(writing(state, inputs))  # it alone may replace the state resumed
@@ -102,11 +106,19 @@ def replay(
 
         scope = Scope(len(main.ranks), order.max_seconds_per_word) if report else None
         plan = Plan(
-            folder, settings, model, order.blind, scope, bool(out), bool(state), bool(report or terms)
+            folder,
+            settings,
+            model,
+            order.blind,
+            scope,
+            bool(out),
+            bool(state),
+            bool(report or terms),
+            encoder,
         )
         work = Replay(plan, start, first, main)
         with bar("Replaying", work.rows) as advance:
-            result = work.run(lines, archive, order.processes or os.process_cpu_count() or 1, advance)
+            result = work.run(lines, archive, processes, advance)
         remarks += [f"Warm-up: {earlier.tally}"] * bool(warm_up)
         remarks += [str(log.tally), *_remarks(result.counts, main.timed)]
         if propose_terms and terms:

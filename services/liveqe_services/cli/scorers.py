@@ -20,6 +20,7 @@ lazy from liveqe.engine.exports import open_state
 lazy from liveqe.engine.names import shard_named, shard_of
 lazy from liveqe.logs.log import Log
 lazy from liveqe.logs.reading import Row
+lazy from liveqe.simulation.encoder import InStep
 lazy from liveqe.simulation.replay import replay
 lazy from liveqe_services.http.client import ApiClient
 
@@ -66,13 +67,15 @@ class Knowledge:
 
     def scorer(self) -> Scorer:
         """A server that only a variable or --config names gives way to the options of a local engine."""
-        local = ["state", "warm_up", "model", "base_model", "glossary", "memory"]
+        local = ["state", "warm_up", "model", "base_model", "live_encoder", "glossary", "memory"]
         local += [field.name for field in fields(self.options) if field.name != "tokenized"]
         typed = [f"--{name.replace('_', '-')}" for name in local if was_given(name, typed=True)]
         if typed and was_given("url", typed=True):
             raise InvalidInput(f"give {typed[0]} or --url, not both: a server has its own state and settings")
         if self.state and self.model != "adaptive":
             raise InvalidInput("--state holds the adaptive model: leave out --model")
+        if self.base.live_encoder and self.model != "adaptive":
+            raise InvalidInput("--live-encoder needs the adaptive model: leave out --model")
         return self._server(self.remote.url) if self.remote.url and not typed else self._engine()
 
     def _server(self, url: str) -> Scorer:
@@ -88,12 +91,16 @@ class Knowledge:
     def _engine(self) -> Scorer:
         engine = self._opened(self.state) if self.state else Engine(self.options.settings(), self.model)
         reading = self.given.reading(engine.settings.tokenized)
-        models, earlier = self.base.models(reading.tokenized), Log(self.warm_up, Row, reading)
+        encoder = InStep(live, engine) if (live := self.base.encoder()) else None
+        models, earlier = encoder or self.base.models(reading.tokenized), Log(self.warm_up, Row, reading)
         supply = Supply(self.resources, engine, reading)
         if self.warm_up:
-            for _ in progress(replay(engine, supply.before(row for _, row in earlier)), "Warming up"):
+            rows = supply.before(row for _, row in earlier)
+            for _ in progress(replay(engine, rows, encoder=encoder), "Warming up"):
                 pass
             supply.remarks.append(f"Warm-up: {earlier.tally}")
+        if encoder:
+            encoder.catch_up(last=True)
         seen = set(engine.shards)
         held = sorted(
             _named(each.tenant, each.source_lang, each.target_lang) for each in engine.shards.values()

@@ -7,6 +7,7 @@ from liveqe_services.cli.settings import Base, EngineOptions, ServerOptions, Whe
 from liveqe_services.cli.terminal import run
 from liveqe_services.kafka.noise import calm_log
 lazy from liveqe_services import deployment
+lazy from liveqe_services.encoder.running import Live
 lazy from liveqe_services.http.access import Access
 lazy from liveqe_services.http.server import listen
 lazy from liveqe_services.worker.worker import Timing
@@ -24,6 +25,7 @@ def serve(where: Where, server: ServerOptions, engine: EngineOptions, base: Base
     timing = Timing(
         server.checkpoint_events, server.checkpoint_seconds, server.request_seconds, server.stuck_seconds
     )
+    live = Live(encoder, engine.tokenized) if (encoder := base.encoder()) else None
     run(
         deployment.serve(
             where.place(),
@@ -32,6 +34,7 @@ def serve(where: Where, server: ServerOptions, engine: EngineOptions, base: Base
             engine.settings(),
             listen(server.listen, access),
             access,
-            base.models(engine.tokenized),
+            live.models if live else base.models(engine.tokenized),
+            beside=live.beside if live else None,
         )
     )

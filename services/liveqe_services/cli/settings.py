@@ -1,6 +1,7 @@
 """Every setting, defined once."""
 
 from dataclasses import asdict, dataclass
+from importlib import import_module
 from pathlib import Path
 from typing import Annotated
 
@@ -10,9 +11,10 @@ from typer import Argument, Option
 from liveqe.errors import InvalidInput
 from liveqe.logs.headers import column_option
 from liveqe.logs.reading import Reading
-from liveqe.settings import ModelName, Policy, Settings
+from liveqe.settings import LiveEncoder, ModelName, Policy, Settings
 from liveqe.text.languages import pair_fields
 from liveqe_services.kafka.cluster import Cluster
+lazy from liveqe.trained.model import extras
 lazy from liveqe.trained.serving import BaseModels
 
 DEFAULT_FOLDER = Path("liveqe-data")
@@ -101,11 +103,23 @@ class Base:
         None
     )
 
-    def models(self, tokenized: bool) -> BaseModels | None:
-        if not self.base_model:
-            return None
+    live_encoder: Annotated[
+        str | None,
+        "An encoder to fine-tune as post-edits come, such as FacebookAI/xlm-roberta-base.",
+    ] = None
+    encoder_passes: Annotated[int, "How often it reads each post-edit.", _POSITIVE] = LiveEncoder("").passes
 
-        return BaseModels(self.base_model, tokenized)
+    def models(self, tokenized: bool) -> BaseModels | None:
+        return BaseModels(self.base_model, tokenized) if self.base_model else None
+
+    def encoder(self) -> LiveEncoder | None:
+        if not self.live_encoder:
+            return None
+        if self.base_model:
+            raise InvalidInput("give --base-model or --live-encoder, not both")
+        with extras():
+            import_module("liveqe.trained.pretrained")
+        return LiveEncoder(self.live_encoder, self.encoder_passes)
 
 
 @dataclass

@@ -29,7 +29,7 @@ _BOUNDS = "SELECT (SELECT min(id) - 1 FROM journal), coalesce((SELECT seq FROM s
 
 
 class FolderStore:
-    def __init__(self, checkpoints: Database, journal: Database) -> None:
+    def __init__(self, checkpoints: Database, journal: Database | None) -> None:
         self._db, self._journal = checkpoints, journal
 
     async def put(self, name: str, data: bytes) -> int:
@@ -53,10 +53,16 @@ class FolderStore:
         await self._db.write(("DELETE FROM heads WHERE name = ?", zip(heads)))
         for name in chunks:
             await self._db.write(("DELETE FROM chunks WHERE name = ?", [(name,)]))
-        await self._journal.write(("DELETE FROM journal WHERE id <= ?", [(needed_from,)]))
+        if self._journal:
+            await self._journal.write(("DELETE FROM journal WHERE id <= ?", [(needed_from,)]))
 
     async def aclose(self) -> None:
         pass
+
+
+class SnapshotStore(FolderStore):
+    async def aclose(self) -> None:
+        self._db.close()
 
 
 class Folder:
@@ -65,8 +71,8 @@ class Folder:
     partitions = 1
     grace = 0.0
 
-    def __init__(self, journal: Database, checkpoints: Database) -> None:
-        self._journal, self._checkpoints = journal, checkpoints
+    def __init__(self, folder: Path, journal: Database, checkpoints: Database) -> None:
+        self._folder, self._journal, self._checkpoints = folder, journal, checkpoints
         self._appended = asyncio.Event()
         self._questions: asyncio.Queue[tuple[int, bytes]] = asyncio.Queue()
 
@@ -75,6 +81,10 @@ class Folder:
 
     def store(self, partition: int) -> FolderStore:
         return FolderStore(self._checkpoints, self._journal)
+
+    async def snapshots(self, create: bool) -> SnapshotStore | None:
+        path = self._folder / "encoders.sqlite"
+        return SnapshotStore(Database(path, _CHECKPOINTS), None) if create or path.exists() else None
 
     async def append(self, partition: int, raw: bytes) -> None:
         try:
@@ -127,4 +137,4 @@ async def open_folder(folder: Path, exclusive: bool, create: bool = False) -> As
                 raise StateError(f"{folder} is in use by another liveqe process ({error})") from error
         journal = stack.enter_context(closing(Database(folder / "journal.sqlite", _JOURNAL)))
         checkpoints = stack.enter_context(closing(Database(folder / "checkpoints.sqlite", _CHECKPOINTS)))
-        yield Folder(journal, checkpoints)
+        yield Folder(folder, journal, checkpoints)

@@ -13,7 +13,7 @@ from liveqe.engine.engine import Output
 from liveqe.errors import StateError
 from liveqe.events import Label, Rejected, key_of
 from liveqe_services.kafka.cluster import Cluster
-from liveqe_services.kafka.configs import ALL
+from liveqe_services.kafka.configs import ALL, ENCODERS
 from liveqe_services.kafka.connection import reaching
 from liveqe_services.kafka.reader import Reader
 from liveqe_services.kafka.replies import cut, question, questions
@@ -28,17 +28,32 @@ LAYOUT = {"journal": "partitions", "checkpoints": "partitions of checkpoints"}
 
 class Kafka:
     def __init__(
-        self, cluster: Cluster, counts: dict[str, int], writer: Writer, bulk: Writer, grace: float
+        self,
+        cluster: Cluster,
+        counts: dict[str, int],
+        writer: Writer,
+        bulk: Writer,
+        grace: float,
+        replication: int | None,
     ) -> None:
         """`bulk` has connections of its own, so that no prediction queues behind a checkpoint."""
         self.cluster, self.partitions, self.grace = cluster, counts["journal"], grace
         self._counts, self._writer, self._bulk = counts, writer, bulk
+        self._replication = replication
 
     def describe(self, partition: int) -> str:
         return f"{self.cluster.topic('journal')}, partition {partition}"
 
     def store(self, partition: int) -> TopicStore:
         return TopicStore(self.cluster, self._bulk, partition, self.partitions, self._counts["checkpoints"])
+
+    async def snapshots(self, create: bool) -> TopicStore | None:
+        """A service that never had the topic may lack the right to ask about it."""
+        async with open_topics(self.cluster) as topics:
+            if create:
+                await topics.create([ENCODERS], None, self._replication)
+            room = (await topics.describe([ENCODERS]))[ENCODERS].partitions
+        return TopicStore(self.cluster, self._bulk, 0, 1, room, ENCODERS) if room else None
 
     async def append(self, partition: int, *raw: bytes) -> None:
         await self._writer.write("journal", partition, [(None, record) for record in raw])
@@ -117,7 +132,7 @@ async def open_kafka(
         raise StateError(f"Kafka at {cluster.hosts} has no liveqe topics under the prefix {cluster.prefix!r}")
     stored = await _stored_layout(cluster)
     async with open_writer(cluster) as writer, open_writer(cluster) as bulk:
-        backend = Kafka(cluster, counts | stored, writer, bulk, grace)
+        backend = Kafka(cluster, counts | stored, writer, bulk, grace, replication)
         if strict:
             backend.check_layout(counts)
         if partitions not in (None, backend.partitions):

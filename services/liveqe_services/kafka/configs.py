@@ -36,6 +36,8 @@ _WANTED: dict[str, dict[str, object]] = {
     },
 }
 ALL = tuple(_WANTED)
+ENCODERS = "encoders"  # only a service with a live encoder has it
+_WANTED[ENCODERS] = _WANTED["checkpoints"]
 
 
 def wanted(name: str, replication: int) -> dict[str, str]:

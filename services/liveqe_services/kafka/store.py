@@ -15,8 +15,8 @@ from liveqe_services.kafka.writer import Writer
 HEADS = 0
 
 
-async def read_heads(cluster: Cluster, prefix: str) -> dict[str, bytes]:
-    async with aclosing(Reader(cluster, "checkpoints", HEADS, wait_ms=10)) as reader:
+async def read_heads(cluster: Cluster, prefix: str, topic: str = "checkpoints") -> dict[str, bytes]:
+    async with aclosing(Reader(cluster, topic, HEADS, wait_ms=10)) as reader:
         latest = {name: record.value async for name, record in _named(reader, prefix)}
     return {name: value for name, value in latest.items() if value}
 
@@ -28,18 +28,26 @@ async def _named(reader: Reader, prefix: str) -> AsyncIterator[tuple[str, Any]]:
 
 
 class TopicStore:
-    def __init__(self, cluster: Cluster, writer: Writer, partition: int, journals: int, room: int) -> None:
+    def __init__(
+        self,
+        cluster: Cluster,
+        writer: Writer,
+        partition: int,
+        journals: int,
+        room: int,
+        topic: str = "checkpoints",
+    ) -> None:
         """`journals` and `room` are the partition counts of the journal and of this topic."""
-        self._cluster = cluster
+        self._cluster, self._topic = cluster, topic
         self._writer = writer
         self._chunks = 1 + partition % (room - 1) if room > 1 else HEADS
         self._chunk_prefix = "" if room > journals else f"chunk/{partition}/"
         self._prefix = f"head/{partition}/"
-        self._reader = Reader(cluster, "checkpoints", self._chunks, wait_ms=10)
+        self._reader = Reader(cluster, topic, self._chunks, wait_ms=10)
         self._fetched: dict[int, Any] = {}
 
     async def put(self, name: str, data: bytes) -> int:
-        return await self._writer.write("checkpoints", self._chunks, [(self._key(name), data)])
+        return await self._writer.write(self._topic, self._chunks, [(self._key(name), data)])
 
     async def get(self, name: str, hint: int) -> bytes | None:
         """The hint is the chunk's offset, which compaction keeps."""
@@ -56,17 +64,17 @@ class TopicStore:
         return {name: written for name, written in latest.items() if written}
 
     async def put_head(self, name: str, data: bytes) -> None:
-        await self._writer.write("checkpoints", HEADS, [((self._prefix + name).encode(), data)])
+        await self._writer.write(self._topic, HEADS, [((self._prefix + name).encode(), data)])
 
     async def heads(self) -> dict[str, bytes]:
-        return await read_heads(self._cluster, self._prefix)
+        return await read_heads(self._cluster, self._prefix, self._topic)
 
     async def delete(self, heads: Sequence[str], chunks: Sequence[str], needed_from: int) -> None:
         """The journal is left to its retention."""
         await self._writer.write(
-            "checkpoints", HEADS, [((self._prefix + name).encode(), None) for name in heads]
+            self._topic, HEADS, [((self._prefix + name).encode(), None) for name in heads]
         )
-        await self._writer.write("checkpoints", self._chunks, [(self._key(name), None) for name in chunks])
+        await self._writer.write(self._topic, self._chunks, [(self._key(name), None) for name in chunks])
         await self._reader.aclose()
 
     async def aclose(self) -> None:

@@ -11,7 +11,7 @@ from aiokafka.admin.config_resource import ConfigResource, ConfigResourceType
 
 from liveqe.errors import StateError, Unavailable
 from liveqe_services.kafka.cluster import Cluster
-from liveqe_services.kafka.configs import ALL, INPUTS, review, wanted
+from liveqe_services.kafka.configs import ALL, ENCODERS, INPUTS, review, wanted
 from liveqe_services.kafka.connection import Denied, calm, close, reaching
 from liveqe_services.kafka.metadata import Describe, Topic, topics_in
 
@@ -48,7 +48,7 @@ class Topics:
         found = await self.partitions(names)
         partitions = found.get("journal") or partitions or DEFAULT_PARTITIONS
         replication = replication or min(3, len(self._admin._client.cluster.brokers()))
-        counts = {"checkpoints": partitions + 1, "replies": 1, "rejected": 1}
+        counts = {"checkpoints": partitions + 1, "replies": 1, "rejected": 1, ENCODERS: 2}
         for name in names:
             if name not in found:
                 await self._create(name, counts.get(name, partitions), replication)

@@ -43,6 +43,9 @@ class Backend(Protocol):
 
     def store(self, partition: int) -> Store: ...
 
+    async def snapshots(self, create: bool) -> Store | None:
+        """Where the live encoder's snapshots are kept, if that has been made."""
+
     async def append(self, partition: int, raw: bytes) -> None:
         """Returns once the record is durable."""
 

@@ -9,7 +9,7 @@ import msgspec
 
 from liveqe.engine import journal
 from liveqe.engine.answers import Refusal
-from liveqe.engine.names import editor_of, partition_of, shard_of
+from liveqe.engine.names import editor_of, partition_of, shard_of, tenant_of
 from liveqe.engine.scores import Stream
 from liveqe.engine.stored import records
 from liveqe.engine.stored import settings as stored
@@ -22,6 +22,7 @@ from liveqe.glossary.entries import Glossary
 from liveqe.settings import OwnPolicy, Settings
 from liveqe_services.worker import imports, questions
 from liveqe_services.worker.requests import Request, Requests
+from liveqe_services.worker.shelf import open_shelf
 
 
 def by_partition(sized: Sequence[tuple[Arrival | Pair, int]], partitions: int) -> dict[int, list[int]]:
@@ -86,11 +87,11 @@ class Gateway(Requests):
 
     async def forget(self, tenant: str | None, user: str) -> int:
         """Returns when every partition has erased the editor, with the number of streams that they had."""
-        return await self._everywhere(records.Erase(editor_of(tenant, user)))
+        return await self._erase(records.Erase(editor := editor_of(tenant, user)), editor)
 
     async def forget_tenant(self, tenant: str) -> int:
         """Returns when every partition has erased the tenant, with the number of shards that it had."""
-        return await self._everywhere(records.EraseTenant(tenant))
+        return await self._erase(records.EraseTenant(tenant), tenant_of(tenant), tenant)
 
     async def adopt(self, path: Path, tenant: str | None = None, rollback: bool = False) -> int:
         """Imports an export. Returns the number of shards that were taken in."""
@@ -112,6 +113,13 @@ class Gateway(Requests):
 
         await asyncio.gather(*(send(*item) for item in by_partition(sized, self.backend.partitions).items()))
         return answers
+
+    async def _erase(self, record: Record, name: bytes, tenant: str | None = None) -> int:
+        count = await self._everywhere(record)
+        async with open_shelf(self.backend) as shelf:
+            if shelf:
+                await shelf.erase(name, tenant)
+        return count
 
     async def _everywhere(self, record: Record) -> int:
         return sum(await asyncio.gather(*(self._command(n, record) for n in range(self.backend.partitions))))

@@ -40,6 +40,10 @@ def shard_of(record: Addressed) -> bytes:
     return _shard(record.tenant, record.source_lang, record.target_lang)
 
 
+def shard_called(name: ShardName) -> bytes:
+    return _shard(*name)
+
+
 def partition_of(shard: bytes, partitions: int) -> int:
     """The journal partition of a shard, or of a ledger key, which starts with its shard."""
     return int.from_bytes(shard[:SHARD_BYTES]) % partitions

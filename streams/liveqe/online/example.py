@@ -33,6 +33,11 @@ class BaseScores(msgspec.Struct, array_like=True):
     words: list[float]
     gaps: list[float] | None
 
+    @property
+    def family(self) -> str:
+        """What the names of a live encoder's snapshots have in common."""
+        return self.model.rpartition("@")[0] or self.model
+
 
 Scorer = Callable[[Sequence[Segment | PostEdit]], list[BaseScores | None]]  # the base models
 

@@ -83,7 +83,8 @@ class Replay:
         folder, settings, model, _, scope, *_ = self._plan
         assert scope
         scope = scope._replace(details=risk == settings.policy.risk)
-        return Plan(folder, replace(settings, policy=replace(settings.policy, risk=risk)), model, True, scope)
+        settings = replace(settings, policy=replace(settings.policy, risk=risk))
+        return Plan(folder, settings, model, True, scope, encoder=self._plan.encoder)
 
     def _passes(
         self, outcomes: list[Outcome], blind: dict[tuple[float, bytes], Started[Outcome]], advance: Advance

@@ -15,13 +15,14 @@ from liveqe.engine.exports import engine_of
 from liveqe.engine.scores import Stream, since
 from liveqe.events import Label
 from liveqe.glossary.proposals import Proposal
-from liveqe.settings import ModelName, Settings
+from liveqe.settings import LiveEncoder, ModelName, Settings
 from liveqe.simulation.replay import BATCH, Played, play
 from liveqe.simulation.report.findings import Findings, Scope
 from liveqe.simulation.schedule import Share
 from liveqe.simulation.states import Part, Parts, split
 from liveqe.simulation.workers import Advance
 lazy from liveqe.engine.proposals import proposals_of
+lazy from liveqe.simulation.encoder import InStep
 
 _encode = msgspec.json.Encoder().encode
 
@@ -37,6 +38,7 @@ class Plan(NamedTuple):
     lines: bool = False
     state: bool = False
     terms: bool = False
+    encoder: LiveEncoder | None = None
 
 
 class History(NamedTuple):
@@ -89,11 +91,14 @@ class Outcome(NamedTuple):
 def play_pass(plan: Plan, history: History, advance: Advance) -> Outcome:
     units = (unit for part in history.start for unit in part.units())
     engine = engine_of(units, plan.settings) if history.start else Engine(plan.settings, plan.model)
-    for _ in _counted(play(engine, history.warm_up.turns() if history.warm_up else ()), advance):
+    encoder = InStep(plan.encoder, engine) if plan.encoder else None
+    for _ in _counted(
+        play(engine, history.warm_up.turns() if history.warm_up else (), encoder=encoder), advance
+    ):
         pass
     before, counts, spans = list(engine.streams()), Counts(), array("q")
     findings = Findings(plan.scope) if plan.scope else None
-    rows = play(engine, history.main.turns() if history.main else (), plan.blind, learners=bool(findings))
+    rows = play(engine, history.main.turns() if history.main else (), plan.blind, bool(findings), encoder)
     lines = plan.folder / f"lines-{os.getpid()}"
     with lines.open("ab", buffering=2**18) as file:
         place = file.tell()

@@ -11,6 +11,7 @@ import msgspec
 from liveqe.engine.engine import Engine, label_of
 from liveqe.events import Label, PostEdit, Prediction, key_of
 from liveqe.online.example import BaseScores
+lazy from liveqe.simulation.encoder import InStep
 
 BATCH = 100  # rows that pass through each stage together, which keeps the processor's caches warm
 
@@ -35,20 +36,32 @@ class Played(msgspec.Struct):
 
 
 def replay(
-    engine: Engine, rows: Iterable[PostEdit], delay: int = 0, blind: bool = False
+    engine: Engine,
+    rows: Iterable[PostEdit],
+    delay: int = 0,
+    blind: bool = False,
+    encoder: InStep | None = None,
 ) -> Iterator[tuple[Prediction, Label | None]]:
     """In the rows' order, with each post-edit held back for `delay` rows."""
     turns = (Turn(rank, rank + 1 + delay, row) for rank, row in enumerate(rows))
-    return ((played.prediction, played.label) for played in play(engine, turns, blind))
+    return ((played.prediction, played.label) for played in play(engine, turns, blind, encoder=encoder))
 
 
 def play(
-    engine: Engine, turns: Iterable[Turn], blind: bool = False, learners: bool = False
+    engine: Engine,
+    turns: Iterable[Turn],
+    blind: bool = False,
+    learners: bool = False,
+    encoder: InStep | None = None,
 ) -> Iterator[Played]:
     """Yields each row once it is learned. With `blind`, an accepted row is labelled but teaches nothing."""
     held: list[tuple[int, int, Played]] = []
     remaining, settle = iter(turns), _Blind(engine).settle if blind else partial(_learn, engine)
     while batch := [(turn, turn.row.segment()) for turn in islice(remaining, BATCH)]:
+        if encoder:
+            encoder.catch_up()
+            scored = zip(batch, encoder([segment for _, segment in batch]), strict=True)
+            batch = [(turn._replace(base=base), segment) for (turn, segment), base in scored]
         engine.analysis.prepare(turn.row for turn, _ in batch)
         settled = []
         for turn, segment in batch:

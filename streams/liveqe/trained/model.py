@@ -94,6 +94,10 @@ class Model:
         except (OSError, SafetensorError, msgspec.DecodeError) as error:
             raise InvalidInput(f"the model in {folder} is damaged: {error}") from error
 
+    @property
+    def name(self) -> str:
+        return self.card.name
+
     def predict(self, samples: Sequence[Sample]) -> list[Verdicts]:
         return [self.calibrated(scores) for scores in self.system.score(samples)]
 

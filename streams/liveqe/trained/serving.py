@@ -1,28 +1,76 @@
 """Scores events with the base model of their tenant and language pair."""
 
-from collections import defaultdict
+from collections import OrderedDict, defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import Protocol
 
-from liveqe.engine.names import ShardName, shard_named
+from liveqe.engine.names import ShardName, digest, shard_named
 from liveqe.errors import InvalidInput
 from liveqe.events import PostEdit, Segment
 from liveqe.online.example import BaseScores
-from liveqe.trained.model import Model
+from liveqe.trained.model import Model, Verdicts
 from liveqe.trained.samples import Sample, Text
 
 DIGITS = 3
+REMEMBERED = 10_000  # segments, whose scores are kept under a hash of their text
 
 
-class BaseModels:
+class Predictor(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    def predict(self, samples: Sequence[Sample]) -> list[Verdicts]: ...
+
+
+class Serving:
+    """A segment that a model has scored lately is not scored again."""
+
+    def __init__(self, tokenized: bool) -> None:
+        self._tokenized = tokenized
+        self._recent: OrderedDict[bytes, BaseScores] = OrderedDict()
+
+    def model_of(self, shard: ShardName) -> Predictor | None:
+        raise NotImplementedError
+
+    def __call__(self, events: Sequence[Segment | PostEdit]) -> list[BaseScores | None]:
+        """None for an event that has no model, or no text within the limits."""
+        keys: list[bytes] = []
+        batches: dict[Predictor, dict[bytes, Sample]] = defaultdict(dict)
+        for event in events:
+            model = self.model_of(shard := shard_named(event))
+            keys.append(key := digest(16, model.name if model else None, *shard, event.source, event.mt))
+            if key in self._recent:
+                self._recent.move_to_end(key)
+            elif model and event.source is not None and event.mt is not None:
+                with suppress(InvalidInput):
+                    texts = Text.of(event.source, self._tokenized), Text.of(event.mt, self._tokenized)
+                    batches[model][key] = Sample(*texts)
+        for model, samples in batches.items():
+            found = model.predict(list(samples.values()))
+            self._recent |= {
+                key: _rounded(model.name, each) for key, each in zip(samples, found, strict=True)
+            }
+        scores = [self._recent.get(key) for key in keys]
+        while len(self._recent) > REMEMBERED:
+            self._recent.popitem(last=False)
+        return scores
+
+
+def _rounded(model: str, found: Verdicts) -> BaseScores:
+    gaps = None if found.gaps is None else found.gaps.round(DIGITS).tolist()
+    return BaseScores(model, round(found.hter, DIGITS), found.p_bad.round(DIGITS).tolist(), gaps)
+
+
+class BaseModels(Serving):
     """A model serves the shards that it was trained on.
 
     One trained on rows with no tenant serves every tenant.
     """
 
     def __init__(self, folders: Iterable[Path], tokenized: bool = False) -> None:
-        self._tokenized = tokenized
+        super().__init__(tokenized)
         self.models: dict[ShardName, Model] = {}
         for folder in folders:
             model = Model(folder)
@@ -30,23 +78,5 @@ class BaseModels:
                 if self.models.setdefault(shard, model) is not model:
                     raise InvalidInput(f"{folder} is a second base model for {shard[1]}-{shard[2]}")
 
-    def __call__(self, events: Sequence[Segment | PostEdit]) -> list[BaseScores | None]:
-        """None for an event that has no model, or no text within the limits."""
-        batches: dict[Model, dict[int, Sample]] = defaultdict(dict)
-        for place, event in enumerate(events):
-            tenant, *pair = shard_named(event)
-            model = self.models.get((tenant, *pair)) or self.models.get((None, *pair))  # type: ignore[arg-type]
-            if model and event.source is not None and event.mt is not None:
-                with suppress(InvalidInput):
-                    texts = Text.of(event.source, self._tokenized), Text.of(event.mt, self._tokenized)
-                    batches[model][place] = Sample(*texts)
-        scores: list[BaseScores | None] = [None] * len(events)
-        for model, samples in batches.items():
-            for place, (words, _, gaps, hter) in zip(
-                samples, model.predict(list(samples.values())) if samples else (), strict=True
-            ):
-                rounded = None if gaps is None else gaps.round(DIGITS).tolist()
-                scores[place] = BaseScores(
-                    model.card.name, round(hter, DIGITS), words.round(DIGITS).tolist(), rounded
-                )
-        return scores
+    def model_of(self, shard: ShardName) -> Model | None:
+        return self.models.get(shard) or self.models.get((None, shard[1], shard[2]))

@@ -97,11 +97,11 @@ class Blend(msgspec.Struct):
 class Blends(Head):
     name: ClassVar = "blend"
 
-    blends: dict[str, Blend] = {}  # by base model, the last used last
+    blends: dict[str, Blend] = {}  # by family, so that one outlasts a swap; the last used last
 
     def read(self, evidence: Evidence) -> None:
         if base := evidence.example.base:
-            blend = self.blends.get(base.model) or Blend.after(evidence.learned, base)
+            blend = self.blends.get(base.family) or Blend.after(evidence.learned, base)
             blended = blend.predict(base, evidence.p, evidence.cdf, evidence.approved, evidence.habit)
             evidence.notes[self.name], evidence.p_bad, evidence.cdf = (blend, blended), blended.p, blended.cdf
 
@@ -109,5 +109,5 @@ class Blends(Head):
         if (base := evidence.example.base) and lesson.trusted:
             blend, blended = evidence.notes[self.name]
             blend.learn(blended, lesson.edits)
-            others = [item for item in self.blends.items() if item[0] != base.model]
-            self.blends = dict([*others, (base.model, blend)][-MAX_BLENDS:])
+            others = [item for item in self.blends.items() if item[0] != base.family]
+            self.blends = dict([*others, (base.family, blend)][-MAX_BLENDS:])

@@ -5,7 +5,6 @@ from pathlib import Path
 
 import torch
 from safetensors.torch import load_file, save_file
-from torch.nn.functional import binary_cross_entropy_with_logits as cross_entropy
 from transformers import AutoModel
 
 from liveqe.trained import pretrained
@@ -22,7 +21,6 @@ BATCH_PIECES = 900
 RATE = 0.04  # over the encoder's width
 HEADS_RATE = 1e-3
 FROZEN = 0.25  # the share of the layers that, like the embeddings, stay as they are
-GAP_WEIGHT, HTER_WEIGHT = 0.5, 0.7
 HEADS = "heads.safetensors"
 
 
@@ -38,8 +36,8 @@ class Encoder:
 
     def score(self, samples: Sequence[Sample]) -> list[Scores]:
         pieces = cut(self._tokeniser, samples)
-        found = in_buckets(self._network, pieces, [each.size for each in pieces], BATCH_PIECES)
-        return [Scores(words.numpy(), gaps.numpy(), float(hter.sigmoid())) for words, gaps, hter in found]
+        sizes = [each.size for each in pieces]
+        return in_buckets(lambda batch: self._network(batch).scores(), pieces, sizes, BATCH_PIECES)
 
     @staticmethod
     def fit(job: Job) -> None:
@@ -48,19 +46,7 @@ class Encoder:
         network, pieces = Network(encoder), cut(tokeniser, job.train)
 
         def loss(places: list[int]) -> torch.Tensor:
-            total, count = torch.zeros(()), 0
-            for place, (words, gaps, hter) in zip(
-                places, network([pieces[place] for place in places]), strict=True
-            ):
-                row = job.train[place]
-                total = total + cross_entropy(words, torch.as_tensor(row.bad).float(), reduction="sum")
-                if row.gaps is not None:
-                    total += GAP_WEIGHT * cross_entropy(
-                        gaps, torch.as_tensor(row.gaps).float(), reduction="sum"
-                    )
-                total += HTER_WEIGHT * (len(words) + 1) * cross_entropy(hter, torch.tensor(row.hter))
-                count += len(words) + 1
-            return total / count
+            return network([pieces[n] for n in places]).loss([job.train[n] for n in places])
 
         groups = [
             {"params": _thaw(network), "lr": RATE / encoder.config.hidden_size},

@@ -1,0 +1,48 @@
+"""Scores events with their shard's snapshot. Another thread may swap one at any time."""
+
+from collections.abc import Sequence
+
+from scipy.special import expit
+
+from liveqe.engine.names import ShardName
+from liveqe.trained.encoder.pieces import cut
+from liveqe.trained.encoder.system import BATCH_PIECES
+from liveqe.trained.hardware import in_buckets
+from liveqe.trained.live.backbone import Backbone
+from liveqe.trained.live.snapshot import Snapshot
+from liveqe.trained.model import Verdicts
+from liveqe.trained.samples import Sample
+from liveqe.trained.serving import Serving
+
+
+class Tuned:
+    def __init__(self, backbone: Backbone, snapshot: Snapshot) -> None:
+        self.number, self.name = snapshot.number, snapshot.name
+        self._backbone, self._weights = backbone, snapshot.weights()
+
+    def predict(self, samples: Sequence[Sample]) -> list[Verdicts]:
+        backbone, pieces = self._backbone, cut(self._backbone.tokeniser, samples)
+        sizes = [each.size for each in pieces]
+        found = in_buckets(
+            lambda batch: backbone.run(self._weights, batch).scores(), pieces, sizes, BATCH_PIECES
+        )
+        return [
+            Verdicts(expit(words.astype(float)), words > 0, expit(gaps.astype(float)), hter)
+            for words, gaps, hter in found
+        ]
+
+
+class LiveModels(Serving):
+    """A shard without a snapshot of its own has the shipped one, if this encoder has that."""
+
+    def __init__(self, backbone: Backbone, tokenized: bool) -> None:
+        super().__init__(tokenized)
+        shipped = Snapshot.shipped(backbone)
+        self.backbone, self._shipped = backbone, shipped and Tuned(backbone, shipped)
+        self.own: dict[ShardName, Tuned] = {}
+
+    def serve(self, shard: ShardName, snapshot: Snapshot) -> None:
+        self.own[shard] = Tuned(self.backbone, snapshot)
+
+    def model_of(self, shard: ShardName) -> Tuned | None:
+        return self.own.get(shard) or self._shipped

@@ -1,0 +1,32 @@
+"""A version of what a shard's encoder has learned."""
+
+import hashlib
+from typing import NamedTuple
+
+import safetensors.torch
+
+from liveqe.trained.hardware import DEVICE
+from liveqe.trained.live.backbone import Backbone, Weights
+
+
+class Snapshot(NamedTuple):
+    """Number 0 is what every shard starts from."""
+
+    number: int
+    name: str
+    data: bytes
+
+    @classmethod
+    def of(cls, backbone: Backbone, number: int, weights: Weights) -> Snapshot:
+        """A number comes again after a rollback, so the name also has a hash of the weights."""
+        data = safetensors.torch.save({path: weight.detach().half() for path, weight in weights.items()})
+        return cls(number, f"{backbone.family}@{number}.{hashlib.sha256(data).hexdigest()[:6]}", data)
+
+    @classmethod
+    def shipped(cls, backbone: Backbone) -> Snapshot | None:
+        return (
+            cls(0, f"{backbone.family}@0", backbone.start.read_bytes()) if backbone.start.exists() else None
+        )
+
+    def weights(self) -> Weights:
+        return {path: weight.to(DEVICE).float() for path, weight in safetensors.torch.load(self.data).items()}
