@@ -9,6 +9,7 @@ import re
 import sys
 from collections import Counter, defaultdict
 
+import numpy as np
 from msgspec.structs import replace
 
 from benchmarks.common import QT21, row, rows_of, table
@@ -103,6 +104,7 @@ class Damage:
 
 
 KINDS = [name for name in vars(Damage) if not name.startswith("_") and name != "put"]
+SWAPS = "opposite", "another_term", "another_name"
 
 
 def passes(prediction):
@@ -120,9 +122,25 @@ def copies(damage, segment):
                 break
 
 
+def spotted(segment, copy, prediction):
+    """If one word of the source was swapped, or has lost its copy in the MT: whether it has the highest
+    `p_bad` of the source's words, whether it is tagged BAD, the share so tagged, and a guess's chance.
+    """
+    before, after = (each.source.split() + each.mt.split() for each in (segment, copy))
+    swapped = [(old, new) for old, new in zip(before, after, strict=False) if old != new]
+    if len(before) != len(after) or len(swapped) != 1:
+        return []
+    text, words = swapped[0][copy.source != segment.source], prediction.source_words
+    own = [word for word in words if word.text == text]
+    if len(own) != 1:
+        return []
+    share = np.mean([word.tag == "BAD" for word in words])
+    return [(own[0] is max(words, key=lambda word: word.p_bad), own[0].tag == "BAD", share, 1 / len(words))]
+
+
 def trial(rows, engine=None, encoder=None):
-    """For each kind of damage, whether each damaged segment passed; and the rows that were acceptable."""
-    engine, damage, passed, acceptable = engine or Engine(), Damage(rows), defaultdict(list), []
+    """For each kind of damage, whether each damaged segment passed, and how `source_words` fared."""
+    engine, damage, passed, found = engine or Engine(), Damage(rows), defaultdict(list), defaultdict(list)
     encode = encoder or (lambda segments: [None] * len(segments))
     for n, edit in enumerate(rows):
         if encoder and n % BATCH == 0:
@@ -130,12 +148,12 @@ def trial(rows, engine=None, encoder=None):
             encoder(rows[n : n + BATCH])  # it remembers them, and a batch is faster
         segment = edit.segment()
         prediction = engine.predict(segment, *encode([segment]))
-        acceptable += [n] * passes(prediction)
         damaged = dict(copies(damage, segment)) if passes(prediction) else {}
         for (kind, copy), base in zip(damaged.items(), encode(list(damaged.values())), strict=True):
-            passed[kind].append(passes(engine.score(copy, base)))
+            passed[kind].append(passes(scored := engine.score(copy, base)))
+            found[kind] += spotted(segment, copy, scored) if kind in SWAPS else []
         engine.learn(replace(edit, prediction_id=prediction.prediction_id))
-    return passed, acceptable
+    return passed, found
 
 
 def report(trials):
@@ -146,6 +164,23 @@ def report(trials):
             kind.replace("_", " ").capitalize(),
             *(f"{sum(r) / len(r):.1%} ({len(r):,})" if r else "" for r in found),
         )
+    table(
+        "Source words",
+        "Damage",
+        "Tried",
+        "Ranked first",
+        "Tagged BAD",
+        "Of all words, tagged BAD",
+        "First by chance",
+    )
+    for name, (_, found) in trials.items():
+        for kind in filter(found.get, SWAPS):
+            row(
+                name,
+                kind.replace("_", " "),
+                f"{len(found[kind]):,}",
+                *(f"{share:.0%}" for share in np.mean(found[kind], 0)),
+            )
 
 
 if __name__ == "__main__":

@@ -67,7 +67,7 @@ class PostEdit(_Described, kw_only=True):
 
 
 class Word(msgspec.Struct, gc=False):
-    """A token of the MT. The offsets count code points of the string as sent."""
+    """A token of the MT or of the source. The offsets count code points of the string as sent."""
 
     text: str
     start: int
@@ -123,6 +123,7 @@ class Prediction(Identity, kw_only=True, gc=False):
     seconds_spread: float | None = None
     suggestions: list[Suggestion] = []
     suggested: str | None = None
+    source_words: list[Word] | None = None
 
 
 class Label(Identity, kw_only=True):

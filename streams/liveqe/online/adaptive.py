@@ -33,6 +33,7 @@ from liveqe.online.heads.polarity import Polarity
 from liveqe.online.heads.repetition import Repetition
 from liveqe.online.heads.seconds import Seconds
 from liveqe.online.heads.sentence import Sentence
+from liveqe.online.heads.sources import Sources
 from liveqe.online.heads.suggestions.head import Suggestions
 from liveqe.online.heads.terms import Terms
 from liveqe.online.heads.words import Words
@@ -62,6 +63,7 @@ PARTS: tuple[type[Part], ...] = (
     Repetition,
     Polarity,
     Meaning,
+    Sources,
     Terms,
     Suggestions,
     Decision,

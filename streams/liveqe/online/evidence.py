@@ -61,6 +61,7 @@ class Evidence(msgspec.Struct, gc=False):
     learners: list[float] = []  # hter: each learner's HTER, the published one first
     p_over: float = 1.0  # hter's answer: the chance of an HTER above the policy's limit
     worth_reading: bool = False  # hter's answer: it may yet be accepted, and no editor has approved it
+    harm: Array = NOTHING  # meaning's answer, if it read: the chance that each source word has no counterpart
     verdict: Verdict | None = None  # decision
 
 

@@ -9,7 +9,7 @@ from typing import ClassVar, Literal
 
 from liveqe.compiled import Array
 from liveqe.events import Prediction, Reason
-from liveqe.online.evidence import Evidence, Head
+from liveqe.online.evidence import NOTHING, Evidence, Head
 from liveqe.online.example import Example
 from liveqe.online.heads.meaning.framing import framing
 from liveqe.online.heads.meaning.support import fit_of, support
@@ -20,6 +20,7 @@ from liveqe.text.scanner import END, START
 HIDDEN = (32, 16)
 OUTPUTS = ("alone", "swapped")
 MAX_ODDS = 3.0  # that a segment is damaged rather than whole, if both were as likely
+WHOLE_ODDS = 30.0  # that a real segment, which looks fit to accept, is whole
 MIN_BLAME = 0.2  # a word's share of those odds, for it to be named beside the worst
 
 
@@ -41,17 +42,19 @@ class Meaning(Head):
     name: ClassVar = "meaning"
 
     def answer(self, evidence: Evidence, policy: Policy, prediction: Prediction) -> None:
-        example = evidence.example
+        example, evidence.harm = evidence.example, NOTHING
         if not (evidence.worth_reading and len(example.mt)):
             return
         rows, whole = support(evidence)
         odds, shares = harm(shipped()[self.name].forward(rows, whole)[0], len(example.source))
+        blame = shares.sum(1)
+        evidence.harm = blame[: len(example.source)] * (odds / (odds + WHOLE_ODDS))
         if span := framing(example, fit_of(rows[len(example.source) :])):
             prediction.reasons.append(
                 Reason("extra_text", "This seems to be no part of the translation.", "mt", *span)
             )
         elif odds > MAX_ODDS:
-            prediction.reasons += _blamed(example, shares.sum(1))
+            prediction.reasons += _blamed(example, blame)
 
 
 def _blamed(example: Example, blame: Array) -> Iterator[Reason]:
