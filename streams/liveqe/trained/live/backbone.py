@@ -76,9 +76,7 @@ class Backbone:
         """Where the shipped weights for this encoder are, if there are any."""
         return STARTS / f"{self.fingerprint}.safetensors"
 
-    def run(self, weights: Weights, batch: Sequence[Pieces], training: bool = False) -> Logits:
-        if training != self._network.training:
-            self._network.train(training)
+    def run(self, weights: Weights, batch: Sequence[Pieces]) -> Logits:
         return functional_call(self._network, weights, (batch,), tie_weights=False)
 
 

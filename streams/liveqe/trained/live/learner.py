@@ -22,15 +22,15 @@ AVERAGED = 400  # about the most steps that the average spans
 class Learner:
     """`averaged` follows the weights slowly. It is steadier than they are, and is what gets served."""
 
-    def __init__(self, backbone: Backbone, start: Weights, batch_pieces: int = BATCH_PIECES) -> None:
-        self._backbone, self._batch_pieces, self._steps, self._rng = backbone, batch_pieces, 0, Random(0)
+    def __init__(self, backbone: Backbone, start: Weights) -> None:
+        self._backbone, self._steps, self._rng = backbone, 0, Random(0)
         self._weights = {path: weight.clone().requires_grad_() for path, weight in start.items()}
         self.averaged = {path: weight.clone() for path, weight in start.items()}
         self._optimiser = torch.optim.AdamW(self._weights.values(), betas=(0.9, 0.98), fused=True)
 
     def learn(self, rows: Sequence[Triple], rate: float) -> None:
         weights, averaged = list(self._weights.values()), list(self.averaged.values())
-        for loss, _ in self._losses(self._weights, varied(rows, self._rng), training=True):
+        for loss, _ in self._losses(self._weights, varied(rows, self._rng)):
             self._steps += 1
             self._optimiser.param_groups[0]["lr"] = rate * min(1.0, self._steps / WARM_UP)
             loss.backward()
@@ -43,11 +43,11 @@ class Learner:
     def loss(self, weights: Weights, rows: Sequence[Triple]) -> float:
         """The mean for a word, of any weights."""
         with torch.no_grad():
-            found = [(loss.item(), words) for loss, words in self._losses(weights, rows, training=False)]
+            found = [(loss.item(), words) for loss, words in self._losses(weights, rows)]
         return sum(loss * words for loss, words in found) / max(1, sum(words for _, words in found))
 
     def _losses(
-        self, weights: Weights, triples: Sequence[Triple], training: bool
+        self, weights: Weights, triples: Sequence[Triple]
     ) -> Iterator[tuple[torch.Tensor, int]]:
         """Each batch's loss, and the number of words and gaps that it is the mean of."""
         rows: list[Labelled] = []
@@ -56,8 +56,7 @@ class Learner:
                 rows.append(triple.labelled())
         pieces = cut(self._backbone.tokeniser, rows)
         sizes = [each.size for each in pieces]
-        for places in buckets(sizes, self._batch_pieces, np.random.default_rng(self._steps)):
-            if sizes[places[0]] <= self._batch_pieces:
-                torch.manual_seed(self._steps)  # of the dropout, so that shards do not affect each other
-                logits = self._backbone.run(weights, [pieces[place] for place in places], training)
+        for places in buckets(sizes, BATCH_PIECES, np.random.default_rng(self._steps)):
+            if sizes[places[0]] <= BATCH_PIECES:
+                logits = self._backbone.run(weights, [pieces[place] for place in places])
                 yield logits.loss([rows[place] for place in places]), len(logits.gaps)

@@ -9,7 +9,8 @@ from liveqe.trained.live.snapshot import Snapshot
 
 RATE = 5e-4
 SITTING = 128  # rows that are drawn at once
-TRIAL_AFTER, TRIAL_SHARE = 64, 0.04  # a trial follows so many new rows, or this share of all if that is more
+TRIAL_AFTER = 768  # rows that are read between two trials, since one costs as much as 200 of them
+TRIAL_SHARE = 0.04  # in a large buffer, a trial waits for this share of new rows
 MIN_TRIAL_ROWS = 30
 DIVERGED = 1.5  # times the loss in service, at which training goes back to that snapshot
 
@@ -39,7 +40,7 @@ class Student:
         """One sitting, and a trial if one is due."""
         self._learner.learn(rows := self.buffer.draw(SITTING), RATE)
         self._untried += len(rows)
-        due = self._untried >= self._passes * max(TRIAL_AFTER, TRIAL_SHARE * len(self.buffer))
+        due = self._untried >= max(TRIAL_AFTER, TRIAL_SHARE * self._passes * len(self.buffer))
         return self.trial() if due else None
 
     def trial(self) -> Winner | None:
