@@ -39,7 +39,7 @@ def worst(engine, **fields):
 
 def test_the_mistranslated_or_lost_word_is_named(engine):
     assert (worst(engine).text, worst(engine).tag) == ("file", "BAD")
-    assert worst(engine, mt="Speichern Sie die Datei.").text == "now"
+    assert worst(engine, source="Save the file again.", mt="Speichern Sie die Datei.").text == "again"
     assert worst(engine, mt=FIXED).p_bad < worst(engine).p_bad / 2
 
 

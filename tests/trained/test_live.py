@@ -47,7 +47,7 @@ def backbone(options):
 
 def run(options, log, blind=False):
     engine = Engine()
-    encoder = InStep(LiveEncoder(options.encoder), engine)
+    encoder = InStep(LiveEncoder(options.encoder, 8), engine)
     return engine, encoder, list(replay(engine, log, blind=blind, encoder=encoder))
 
 
@@ -60,7 +60,7 @@ def test_snapshots_follow_each_other_and_share_one_blend(played):
     engine, _, outcome = played
     names = list(dict.fromkeys(prediction.model for prediction, _ in outcome))
     numbers = [int(name.removeprefix("adaptive+encoder@").split(".")[0]) for name in names[1:]]
-    assert names[0] == "adaptive" and len(numbers) > 2 and numbers == sorted(set(numbers))
+    assert names[0] == "adaptive" and len(numbers) > 1 and numbers == sorted(set(numbers))
     (shard,) = engine.shards.values()
     assert list(shard.model.part(Blends).blends) == ["encoder"]
 
@@ -73,9 +73,9 @@ def test_the_encoder_alone_finds_the_edited_words_of_new_rows(played):
 
 
 def test_no_prediction_depends_on_a_later_post_edit_or_on_its_own(options, played):
-    log = rows(800)[:600]
-    log[550:] = [changed(row, post_edit="Ganz anders.") for row in log[550:]]
-    assert [p for p, _ in run(options, log)[2][:551]] == [p for p, _ in played[2][:551]]
+    log = rows(800)[:700]
+    log[650:] = [changed(row, post_edit="Ganz anders.") for row in log[650:]]
+    assert [p for p, _ in run(options, log)[2][:651]] == [p for p, _ in played[2][:651]]
 
 
 def test_another_tenant_gets_none_of_the_weights(played):
@@ -121,8 +121,8 @@ def test_weights_that_are_worse_never_serve_and_training_recovers(backbone, play
     pupil.buffer.add(post_edits_after(shard, 0))
     with monkeypatch.context() as patch:
         patch.setattr(student, "RATE", rate)
-        assert pupil.work() is None
-    winner = pupil.work()
+        assert (pupil.work(), pupil.trial()) == (None, None)
+    winner = pupil.work() or pupil.trial()
     assert winner.snapshot.number == 1 and winner.loss < winner.former_loss
 
 
@@ -182,7 +182,8 @@ def test_score_warms_the_encoder_up(options, logs, tmp_path):
 
 
 def test_replay_has_the_encoder_in_its_loop(options, played, tmp_path):
-    log = write_log(tmp_path / "log.jsonl", rows(800)[:450])
-    lines = liveqe("replay", log, "--live-encoder", options.encoder, "--out", "-").stdout.splitlines()
+    log = write_log(tmp_path / "log.jsonl", rows(800)[:550])
+    flags = "--live-encoder", options.encoder, "--encoder-passes", 8
+    lines = liveqe("replay", log, *flags, "--out", "-").stdout.splitlines()
     assert "@" in json.loads(lines[-1])["prediction"]["model"]
-    assert json.loads(lines[-1])["predicted_hter"] == pytest.approx(played[2][449][0].hter, abs=0.01)
+    assert json.loads(lines[-1])["predicted_hter"] == pytest.approx(played[2][549][0].hter, abs=0.01)

@@ -1,5 +1,6 @@
 """The live encoder's whole loop, in real workers."""
 
+import msgspec
 import psutil
 import pytest
 
@@ -10,12 +11,13 @@ from tests.support.topics import flags
 ONE_THREAD = {"OMP_NUM_THREADS": "1"}
 
 
+def live(options):
+    return "--live-encoder", options.encoder, "--encoder-passes", 16
+
+
 def model(server, **fields):
-    response = server.http.post("/v1/score", json=[{"segment_id": "1", **_TEXT, **fields}])
+    response = server.http.post("/v1/score", content=msgspec.json.encode([segment(**fields)]))
     return response.json()[0]["model"]
-
-
-_TEXT = {"source_lang": "en", "target_lang": "de", "source": segment().source, "mt": segment().mt}
 
 
 def number(server):
@@ -34,7 +36,7 @@ def trainers(server):
 
 def test_on_a_folder(serve, options, tmp_path):
     where = "--data", tmp_path / "data"
-    server = serve(*where, "--live-encoder", options.encoder, env=ONE_THREAD).ready()
+    server = serve(*where, *live(options), env=ONE_THREAD).ready()
     assert model(server) == "adaptive"
     teach(server, 0, 450)
     server.wait_until(lambda: number(server) >= 2, "two snapshots")
@@ -67,7 +69,7 @@ def test_on_a_folder(serve, options, tmp_path):
 
 @pytest.mark.kafka
 def test_on_kafka(serve, options, cluster):
-    arguments = *flags(cluster), "--partitions", 2, "--live-encoder", options.encoder
+    arguments = *flags(cluster), "--partitions", 2, *live(options)
     servers = [serve(*arguments, env=ONE_THREAD) for _ in range(2)]
     first, second = (server.ready() for server in servers)
     teach(first, 0, 400)
@@ -75,10 +77,10 @@ def test_on_kafka(serve, options, cluster):
         server.wait_until(lambda server=server: number(server), "a snapshot in each worker")
     assert sum(bool(trainers(server)) for server in servers) == 1
 
-    assert second.http.delete("/v1/users/thorough").is_success
+    assert all(second.http.delete(f"/v1/users/{user}").is_success for user in ("thorough", "hasty"))
     for server in servers:  # too few post-edits are left to train on
         server.wait_until(lambda server=server: model(server) == "adaptive", "the erasure")
-    teach(second, 1)
+    teach(second, 1, 300)
     first.wait_until(lambda: number(first), "a snapshot of the others' post-edits")
     liveqe("encoder", "rollback", *flags(cluster), "--pair", "en-de", "--to", 0)
     second.wait_until(lambda: model(second) == "adaptive", "the rollback")

@@ -46,9 +46,7 @@ class Learner:
             found = [(loss.item(), words) for loss, words in self._losses(weights, rows)]
         return sum(loss * words for loss, words in found) / max(1, sum(words for _, words in found))
 
-    def _losses(
-        self, weights: Weights, triples: Sequence[Triple]
-    ) -> Iterator[tuple[torch.Tensor, int]]:
+    def _losses(self, weights: Weights, triples: Sequence[Triple]) -> Iterator[tuple[torch.Tensor, int]]:
         """Each batch's loss, and the number of words and gaps that it is the mean of."""
         rows: list[Labelled] = []
         for triple in triples:
