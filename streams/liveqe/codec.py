@@ -4,11 +4,13 @@ The result is a list of parts. The first is the state, in which an array is its 
 data or, if it is large, the number of the part that holds the data.
 """
 
+import mmap
 from collections.abc import Sequence
 from typing import Any
 
 import msgspec
 import numpy as np
+from numpy.typing import NDArray
 
 from liveqe.errors import DamagedState
 
@@ -17,9 +19,29 @@ LARGE = 2**18
 NUMERIC = "biuf"  # the kinds of array that are written and read: booleans, integers and floats
 
 
-def encode(state: object) -> list[Part]:
+class Room:
+    """Memory for the copies of large arrays, which another thread can get ready.
+
+    The system takes several times as long to hand out fresh memory as a copy takes to fill it.
+    """
+
+    def __init__(self, expected_bytes: int = 0) -> None:
+        self._free = np.empty(2 * expected_bytes, np.uint8)  # what is never touched costs nothing
+        self._free[: expected_bytes : mmap.PAGESIZE] = 0
+
+    def copy(self, array: NDArray[Any]) -> memoryview:
+        size = array.nbytes
+        if size > len(self._free):
+            return array.flatten().view(np.uint8).data
+        taken, self._free = self._free[:size], self._free[size:]
+        taken.view(array.dtype).reshape(array.shape)[...] = array
+        return taken.data
+
+
+def encode(state: object, room: Room | None = None) -> list[Part]:
     """The parts are copies, so the state may go on changing while they are written."""
     parts: list[Part] = [b""]
+    copy = (room or Room()).copy
 
     def from_array(array: Any) -> Any:
         if not isinstance(array, np.ndarray | np.generic) or array.dtype.kind not in NUMERIC:
@@ -28,7 +50,7 @@ def encode(state: object) -> list[Part]:
             return array.item()
         if array.nbytes < LARGE:
             return array.dtype.str, array.shape, array.tobytes()
-        parts.append(array.flatten().view(np.uint8).data)
+        parts.append(copy(array))
         return array.dtype.str, array.shape, len(parts) - 1
 
     parts[0] = msgspec.msgpack.encode(state, enc_hook=from_array)

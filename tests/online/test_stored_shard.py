@@ -25,6 +25,15 @@ def test_the_codec_reads_every_type_that_it_writes(kind, size):
     assert (copy.dtype, copy.tolist()) == (array.dtype, array.tolist())
 
 
+@pytest.mark.parametrize("expected", [0, codec.LARGE, 20 * codec.LARGE])
+def test_the_parts_are_the_same_copies_however_much_room_was_made(expected):
+    arrays = [np.ones(codec.LARGE + 1, "u1"), np.arange(codec.LARGE, dtype="f4").reshape(4, -1).T]
+    plain, roomy = list(map(bytes, codec.encode(arrays))), codec.encode(arrays, codec.Room(expected))
+    for array in arrays:
+        array += 1
+    assert roomy == plain
+
+
 def test_the_codec_writes_nothing_that_it_cannot_read():
     with pytest.raises(TypeError):
         codec.encode(np.array(["text"]))

@@ -24,6 +24,7 @@ from liveqe_services.kafka.batches import Undecodable, tolerant
 from liveqe_services.kafka.cluster import Cluster
 from liveqe_services.kafka.configs import INPUTS
 from liveqe_services.kafka.connection import RETRY_SECONDS, calm, close, reaching
+from liveqe_services.kafka.gathering import Gathering
 from liveqe_services.kafka.topics import Topics
 
 METADATA_SECONDS = 5  # how soon a new partition or topic is noticed
@@ -45,6 +46,7 @@ class _Run:
 class Inputs:
     def __init__(self, cluster: Cluster, topics: Topics, consumer: AIOKafkaConsumer) -> None:
         self._cluster, self._topics, self._consumer = cluster, topics, consumer
+        self._gathering = Gathering(consumer)
         self._runs: dict[TopicPartition, _Run] = {}
         # It starts empty, not None: aiokafka would wait for ever in a fetch before any assignment.
         self._assigned: Mapping[TopicPartition, OffsetAndMetadata | None] | None = {}
@@ -88,6 +90,7 @@ class Inputs:
                 taken = record.timestamp / 1_000 if record.timestamp_type == LOG_APPEND_TIME else now
                 origin = Position(place.topic, place.partition, record.offset, taken, run.log, run.since)
                 fetched.append((origin, record.value))
+        self._gathering.fetched(len(fetched))
         return fetched
 
     async def _take_over(self) -> None:

@@ -2,6 +2,7 @@
 
 import asyncio
 import codecs
+from collections.abc import Iterator
 
 from liveqe.engine import journal
 from liveqe.engine.intake import parse, rejection
@@ -30,13 +31,19 @@ async def take_in(backend: Kafka, fetched: Fetched, base: BaseScorer) -> list[Re
         except InvalidInput as error:
             rejected.append(rejection("invalid", str(error), origin, raw))
     await base.attach(sized)
-    sized.sort(key=lambda item: item[0].segment is None)  # within a batch, spare post-edits the wait
     appends = [
-        backend.append(partition, *map(journal.encode, journal.pack(sized[place] for place in places)))
+        backend.append(partition, *_records([sized[place] for place in places]))
         for partition, places in by_partition(sized, backend.partitions).items()
     ]
     await asyncio.gather(*appends, backend.publish(rejected, []))
     return rejected
+
+
+def _records(sized: list[tuple[journal.Arrival, int]]) -> Iterator[bytes]:
+    """The segments go first and apart: no prediction waits for learning, and no post-edit for its segment."""
+    for is_segment in (True, False):
+        alike = (item for item in sized if (item[0].segment is not None) == is_segment)
+        yield from map(journal.encode, journal.pack(alike))
 
 
 def _event[Event: Segment | PostEdit](raw: bytes | None, kind: type[Event]) -> Event:

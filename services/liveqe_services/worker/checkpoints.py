@@ -20,7 +20,7 @@ from liveqe.engine.stored.shard import load_shard
 from liveqe.engine.stored.strict import VERSION
 from liveqe.errors import DamagedState, StateError
 from liveqe_services.worker.backend import Backend
-from liveqe_services.worker.chunks import Chunks, sha
+from liveqe_services.worker.chunks import CHUNK_BYTES, Chunks, sha
 
 KEPT = 3  # checkpoints
 NEWEST_PAGES = 8  # are read at once, since post-edits will soon ask for them
@@ -78,6 +78,11 @@ class Checkpoints:
         for page in pages:
             if page.absent:
                 ledger.fill(page, await self._pages.get((manifest or self._manifest).pages[page.first]))
+
+    def large_bytes(self, shards: Iterable[bytes]) -> int:
+        """About how much the large parts of some shards took in the last checkpoint."""
+        blobs = (blob for name in shards for blob in self._manifest.shards.get(name, ()))
+        return CHUNK_BYTES * sum(len(blob) for blob in blobs if len(blob) > 1)
 
     async def write(self, snapshot: snapshots.Snapshot) -> None:
         last, put = self._manifest, self._chunks.put

@@ -13,8 +13,9 @@ from contextlib import aclosing, suppress
 
 import msgspec
 
+from liveqe.codec import Room
 from liveqe.engine import journal
-from liveqe.engine.engine import DAY, Output
+from liveqe.engine.engine import DAY
 from liveqe.engine.partition import Partition
 from liveqe.engine.snapshots import Snapshot, snapshot
 from liveqe.errors import Unavailable
@@ -22,11 +23,13 @@ from liveqe_services.metrics import Metrics
 from liveqe_services.worker.backend import Backend, Entry
 from liveqe_services.worker.checkpoints import Checkpoints
 from liveqe_services.worker.gateway import Gateway
+from liveqe_services.worker.outbox import Outbox
 from liveqe_services.worker.questions import Question, answers
 from liveqe_services.worker.recovery import Recovery
 from liveqe_services.worker.watchdog import Watchdog
 
-SLICE_SECONDS = 0.02  # of engine work between two deliveries
+SLICE_SECONDS = 0.02  # of engine work, at most, before the event loop gets its turns
+TURNS = 6  # of the event loop, which a delivery needs to get through aiokafka to the socket
 RETRY_SECONDS = 5
 PAUSE_SECONDS = 0.05  # between ticks; time enough for a request to be read, journalled and answered
 PAGE_SECONDS = 0.005  # to fetch a page of the ledger from a checkpoint
@@ -39,20 +42,23 @@ class Owner:
     def __init__(
         self, number: int, published: int, gateway: Gateway, metrics: Metrics, watchdog: Watchdog
     ) -> None:
-        self.number, self.published = number, published
+        self.number = number
         self.partition: Partition | None = None  # set while it is up to date with what has been published
         self.lag = self.unsaved = 0  # records yet to apply; events since the last snapshot
         self._worked = 0.0  # the seconds that those events took
         self.saved_at, self.saved_bytes = time.time(), 0  # the shards' share of the last checkpoint
-        self._gateway, self._metrics, self._watchdog = gateway, metrics, watchdog
+        self._gateway = gateway
         self._backend: Backend = gateway.backend
         self._checkpoints = Checkpoints(self._backend, number)
         self._recovery = Recovery(self._backend.describe(number), self._checkpoints)
-        self._delivery: asyncio.Future[None] = asyncio.ensure_future(asyncio.sleep(0))
-        self._queued = published  # the records before it have had their outputs handed to a delivery
+        self._outbox = Outbox(published, self._backend, metrics, watchdog)
         self._saving = asyncio.Lock()
         self._taken_over_at = published  # the journal's end when the partition was last restored
         self._applied_at = time.monotonic()
+
+    @property
+    def published(self) -> int:
+        return self._outbox.published
 
     @property
     def to_repeat(self) -> float:
@@ -62,6 +68,7 @@ class Owner:
 
     async def run(self) -> None:
         async with aclosing(self._checkpoints), asyncio.TaskGroup() as group:
+            group.create_task(self._outbox.run())
             group.create_task(self._keep_ticking())
             while True:
                 async with self._saving:
@@ -85,11 +92,13 @@ class Owner:
     async def save(self) -> None:
         """Writes a checkpoint while events go on being applied."""
         async with self._saving:
+            changed = self.partition.engine.shards.changed if self.partition else ()
+            room = await asyncio.to_thread(Room, self._checkpoints.large_bytes(changed))
             if self.partition is None or self.partition.turn or not self.unsaved:
                 return
-            state, self.unsaved, self._worked = snapshot(self.partition), 0, 0.0
+            state, self.unsaved, self._worked = snapshot(self.partition, room), 0, 0.0
             self.saved_bytes = sum(len(part) for parts in state.shards.values() for part in parts or ())
-            await asyncio.shield(self._delivery)
+            await self._outbox.flush()
             await self._write(state)
 
     async def _keep_ticking(self) -> None:
@@ -129,20 +138,17 @@ class Owner:
                     self.lag = max(0, end - partition.offset)
 
     async def _work(self, partition: Partition, entries: Iterator[Entry]) -> None:
-        """Applies a slice of records, and starts their delivery once the slice before has been delivered."""
-        outputs: list[Output] = []
-        replies, arrived, started = [], [], time.monotonic()
+        """Applies a slice of records. It ends at the first with predictions, so that those leave at once."""
+        started = time.monotonic()
         try:
             for entry in entries:
-                record, new_outputs, answers = await self._recovery.apply(partition, entry)
-                self.unsaved += max(len(answers), len(new_outputs))
-                if entry.offset >= self._queued:
-                    outputs += new_outputs
-                    arrived += _arrival_times(record, entry)
-                    if record.request and not self._gateway.answer(
-                        record.request, raw := msgspec.json.encode(answers)
-                    ):
-                        replies.append((record.request, raw))
+                record, outputs, answers = await self._recovery.apply(partition, entry)
+                self.unsaved += max(len(answers), len(outputs))
+                if entry.offset >= self._outbox.queued:
+                    arrived = _arrival_times(record, entry)
+                    self._outbox.send(partition.offset, outputs, self._replies(record, answers), arrived)
+                    if arrived:
+                        break
                 if time.monotonic() - started > SLICE_SECONDS:
                     break
             self.partition = partition if partition.offset >= self.published else None
@@ -152,27 +158,15 @@ class Owner:
         finally:
             self._applied_at = time.monotonic()
             self._worked += self._applied_at - started
-            self._queued = max(self._queued, partition.offset)
-            before = self._delivery
-            self._delivery = asyncio.create_task(
-                self._deliver(before, outputs, replies, arrived, self._queued)
-            )
-        await asyncio.shield(before)
-        await asyncio.sleep(0)
+        await self._outbox.room()
+        for _ in range(TURNS):
+            await asyncio.sleep(0)
 
-    async def _deliver(
-        self,
-        before: asyncio.Future[None],
-        outputs: list[Output],
-        replies: list[tuple[str, bytes]],
-        arrived: list[float],
-        offset: int,
-    ) -> None:
-        await before
-        with self._watchdog.watching("publishing"):
-            await self._backend.publish(outputs, replies)
-        self.published = offset
-        self._metrics.published(outputs, arrived)
+    def _replies(self, record: journal.Record, answers: list[object]) -> list[tuple[str, bytes]]:
+        """A request that was made in this process is answered here, and needs no reply."""
+        if not record.request or self._gateway.answer(record.request, raw := msgspec.json.encode(answers)):
+            return []
+        return [(record.request, raw)]
 
 
 def _arrival_times(record: journal.Record, entry: Entry) -> list[float]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from liveqe.codec import Part
+from liveqe.codec import Part, Room
 from liveqe.engine.engine import Engine
 from liveqe.engine.join import Join
 from liveqe.engine.join.ledger import Ledger
@@ -40,7 +40,7 @@ class Snapshot(NamedTuple):
     pages: list[Page]
 
 
-def snapshot(partition: Partition) -> Snapshot:
+def snapshot(partition: Partition, room: Room | None = None) -> Snapshot:
     assert partition.turn is None
     engine, join, ledger = partition.engine, partition.engine.join, partition.engine.join.ledger
     parts = [b""]
@@ -74,7 +74,9 @@ def snapshot(partition: Partition) -> Snapshot:
     )
     parts[0] = msgspec.msgpack.encode(progress)
     changed, engine.shards.changed = engine.shards.changed, set()
-    shards = {name: dump_shard(shard) if name in changed else None for name, shard in engine.shards.items()}
+    shards = {
+        name: dump_shard(shard, room) if name in changed else None for name, shard in engine.shards.items()
+    }
     return Snapshot(partition.offset, parts, shards, ledger.pages[:])
 
 

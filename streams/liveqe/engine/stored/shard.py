@@ -63,7 +63,7 @@ class _Header(msgspec.Struct):
     format: int = 1
 
 
-def dump_shard(shard: Shard) -> list[codec.Part]:
+def dump_shard(shard: Shard, room: codec.Room | None = None) -> list[codec.Part]:
     model = shard.model
     own = {"editors": model.editors, **model.parts} if isinstance(model, Adaptive) else {"baseline": model}
     sections = {
@@ -72,7 +72,7 @@ def dump_shard(shard: Shard) -> list[codec.Part]:
     }
     names = shard.tenant, shard.source_lang, shard.target_lang
     return codec.encode(
-        StoredShard(FORMAT, *names, shard.spellings, shard.predictions, model.learned, sections)
+        StoredShard(FORMAT, *names, shard.spellings, shard.predictions, model.learned, sections), room
     )
 
 
