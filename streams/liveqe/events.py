@@ -100,7 +100,7 @@ class Suggestion(msgspec.Struct, gc=False):
     support: int
 
 
-class Prediction(Identity, kw_only=True, gc=False):
+class Prediction(Identity, kw_only=True):
     """How much a segment will be edited. The 2014 baselines leave the fields from `interval` on null."""
 
     schema_version: int = SCHEMA_VERSION

@@ -3,7 +3,7 @@
 A segment takes dozens of short calls, so numba's own way into a function would cost more than the work. A
 kernel has a lean one, and these rules:
 
-- It takes arrays, bytes, numbers and tuples of them, and has no default arguments.
+- It takes arrays, bytes, numbers and tuples of them, by position. It has no defaults, and no `:=`.
 - Its arrays come from scratch memory, which is given back when it returns. An array that it returns to
   Python is a copy, even if it is a view of an argument.
 - There is no `fastmath`. With it, a loop's vector and scalar forms round differently, and which of them
@@ -58,9 +58,6 @@ class _Intrinsic(partial[Any]):
 def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Python and other kernels may call it."""
     return _Kernel(function)  # type: ignore[return-value]
-
-
-nested = kernel
 
 
 def inner[Function: Callable[..., Any]](function: Function) -> Function:

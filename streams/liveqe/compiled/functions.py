@@ -1,7 +1,7 @@
 """Has numba turn kernels into LLVM's language, and lets them call each other.
 
 numba would also optimise each function and make machine code of it, and do so again inside each caller. Here
-that is left to `linking`, which does it once for each kernel that Python calls.
+that is left to `linking`.
 """
 
 import inspect
@@ -14,9 +14,13 @@ from numba import extending, types
 from numba.core import cgutils, codegen, compiler, compiler_machinery, lowering, typed_passes
 from numba.core.registry import cpu_target
 
+from liveqe.compiled.naming import name_of
+
 
 class Unlinked(codegen.JITCodeLibrary):
     """A function as it was lowered, and the libraries of those that it calls."""
+
+    symbol = ""  # the name of its machine code; it has none if it is inlined
 
     def add_ir_module(self, module: Any) -> None:
         self._final_module.link_in(binding.parse_assembly(str(module)))
@@ -47,21 +51,29 @@ class _Pipeline(compiler.CompilerBase):
         pipeline.passes = [
             (_Lowering if step is typed_passes.NativeLowering else step, text)
             for step, text in pipeline.passes
+            if step is not typed_passes.NopythonRewrites  # it fuses arithmetic on whole arrays, which is rare
         ]
         pipeline.finalize()
         return [pipeline]
 
 
 @cache
-def lowered(function: Callable[..., Any], kinds: tuple[Any, ...]) -> Any:
+def lowered(function: Callable[..., Any], kinds: tuple[Any, ...], inline: bool) -> Any:
     """numba's result for arguments of these types."""
     flags, context = compiler.Flags(), cpu_target.target_context
     flags.nrt = flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = True
     flags.error_model = "numpy"
     library = Unlinked(context.codegen(), function.__qualname__)
-    return compiler.compile_extra(
+    result = compiler.compile_extra(
         cpu_target.typing_context, context, function, kinds, None, flags, {}, library, _Pipeline
     )
+    own = library.get_function(result.fndesc.mangled_name)
+    if inline:
+        own.add_function_attribute("alwaysinline")
+    else:
+        described = repr([(kind, getattr(kind, "fields", None)) for kind in kinds])
+        own.name = result.fndesc.mangled_name = library.symbol = name_of(function, described)
+    return result
 
 
 @cache
@@ -76,10 +88,8 @@ def kernel_type(function: Callable[..., Any], inline: bool) -> Any:
     """How numba calls it from another kernel. What it allocates and does not return is then given back."""
 
     def definition(typing: Any, *kinds: Any) -> Any:
-        result = lowered(function, tuple(map(types.unliteral, kinds)))
+        result = lowered(function, tuple(map(types.unliteral, kinds)), inline)
         signature = result.signature
-        if inline:
-            result.library.get_function(result.fndesc.mangled_name).add_function_attribute("alwaysinline")
 
         def emit(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
             context.add_linking_libs([result.library])

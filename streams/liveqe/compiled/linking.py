@@ -1,6 +1,6 @@
-"""Joins a kernel with all that it calls, optimises the whole, and makes machine code of it."""
+"""Makes machine code of a kernel and of those that it calls, each optimised once."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cache
 from importlib.resources import files
 from typing import Any
@@ -14,29 +14,19 @@ from numba.core.runtime import rtsys
 
 from liveqe.compiled.entry import Entry
 from liveqe.compiled.functions import Unlinked, lowered
-from liveqe.compiled.machine import engine, target
+from liveqe.compiled.machine import Code, engine, target
 
-_target = cache(target)
+_RUNTIME = (files(__package__) / "runtime.ll").read_text("utf-8")
 
 
-def compile_entry(function: Callable[..., Any], arguments: tuple[Any, ...], name: str) -> tuple[bytes, bool]:
-    """An object file with the C function `name`, and whether it calls numba's own, as `np.dot` does."""
+def compile_entry(function: Callable[..., Any], arguments: tuple[Any, ...], name: str) -> list[Code]:
+    """The code of each kernel that the C function `name` needs, and then its own."""
     with global_compiler_lock:
-        result = lowered(function, tuple(map(_type_of, arguments)))
-        module = binding.parse_assembly(str(Entry(result, arguments, name).module))
-        module.link_in(binding.parse_assembly((files(__package__) / "runtime.ll").read_text("utf-8")))
-        for library in _called(result.library, {}):
-            shared = (
-                library._final_module if isinstance(library, Unlinked) else library._get_module_for_linking()
-            )
-            module.link_in(shared, preserve=True)
-        for each in (*module.functions, *module.global_variables):
-            if not each.is_declaration and each.name != name:
-                each.linkage = "internal"
-        _optimise(module)
-        if any(each.name.startswith("numba.dynamic") for each in module.global_variables):
-            raise TypeError(f"{function.__name__} must take a large array as an argument, not as a global")
-        return _target().emit_object(module), _needs_numba(module)
+        result = lowered(function, tuple(map(_type_of, arguments)), False)
+        entry = binding.parse_assembly(str(Entry(result, arguments, name).module))
+        needed = _with_callees(result.library)
+        _optimise(entry, name, 1)
+        return [*needed, _code(entry, name, needed)]
 
 
 def install_helpers() -> None:
@@ -44,29 +34,54 @@ def install_helpers() -> None:
         rtsys.initialize(cpu_target.target_context)
 
 
-def _optimise(module: Any) -> None:
+@cache
+def _with_callees(kernel: Unlinked) -> tuple[Code, ...]:
+    inlined, called = [kernel], list[Unlinked]()
+    for library in inlined:
+        for other in library._linking_libraries if isinstance(library, Unlinked) else ():
+            if other is not rtsys.library and other not in inlined:
+                (called if getattr(other, "symbol", None) else inlined).append(other)
+    needed = dict.fromkeys(code for other in called for code in _with_callees(other))
+    module = binding.parse_assembly(_RUNTIME)
+    for library in inlined:
+        own = library._final_module if isinstance(library, Unlinked) else library._get_module_for_linking()
+        module.link_in(own, preserve=True)
+    _optimise(module, kernel.symbol, 2)
+    return *needed, _code(module, kernel.symbol, needed)
+
+
+def _optimise(module: Any, name: str, level: int) -> None:
     """Loops over a sentence's words are too short to repay unrolling, and small code stays in the cache."""
-    _forbid_unrolling()
-    options = binding.create_pipeline_tuning_options(2)
+    for each in (*module.functions, *module.global_variables):
+        if not each.is_declaration and each.name != name:
+            each.linkage = "internal"
+    options = binding.create_pipeline_tuning_options(level)
     options.loop_interleaving = False
     passes = binding.create_pass_builder(_target(), options)
     passes.getModulePassManager().run(module, passes)
 
 
 @cache
-def _forbid_unrolling() -> None:
+def _target() -> Any:
     binding.set_option("liveqe", "-unroll-runtime=false")
+    return target()
 
 
-def _needs_numba(module: Any) -> bool:
-    """A name that the linker cannot find would crash the process, so it is an error here."""
+def _code(module: Any, name: str, needed: Iterable[Code]) -> Code:
+    """What the linker could not find would crash the process, so it is an error here."""
     engine()
-    wanted = [
+    if any(each.name.startswith("numba.dynamic") for each in module.global_variables):
+        raise TypeError(f"{name} must take a large array as an argument, not as a global")
+    wanted = {
         each.name for each in module.functions if each.is_declaration and not each.name.startswith("llvm.")
-    ]
-    if missing := [name for name in wanted if not binding.address_of_symbol(name)]:
-        raise TypeError(f"a kernel cannot use what needs {missing[0]}")
-    return any(name.startswith(("numba", "NRT_")) for name in wanted)
+    }
+    if missing := [
+        each for each in wanted - {code.name for code in needed} if not binding.address_of_symbol(each)
+    ]:
+        raise TypeError(f"{name} cannot use what needs {missing[0]}")
+    return Code(
+        name, _target().emit_object(module), any(each.startswith(("numba", "NRT_")) for each in wanted)
+    )
 
 
 def _type_of(value: Any) -> Any:
@@ -77,12 +92,3 @@ def _type_of(value: Any) -> Any:
     if isinstance(value, bytes):
         return types.Array(types.uint8, 1, "C", readonly=True)
     return types.int64 if type(value) is int else typeof(value)
-
-
-def _called(library: Any, found: dict[Any, None]) -> dict[Any, None]:
-    """The library and those that it needs. One that numba has finished already holds its own."""
-    if library not in found and library is not rtsys.library:
-        found[library] = None
-        for other in library._linking_libraries if isinstance(library, Unlinked) else ():
-            _called(other, found)
-    return found

@@ -4,26 +4,24 @@ numba takes seconds to import and to set up, so a run that finds all its kernels
 """
 
 import ctypes
-import hashlib
 import logging
 import os
-import re
-import sys
+import zlib
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
 
-import llvmlite
+import msgspec
 import numpy as np
 from llvmlite import binding
 
-from liveqe.compiled.machine import FLAGS, PROCESSOR, engine, type_symbol
+from liveqe.compiled.machine import FLAGS, Code, engine, type_symbol
+from liveqe.compiled.naming import name_of
 lazy from liveqe.compiled.linking import compile_entry, install_helpers
 
 _FOLDER = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "liveqe"
-_DIGEST_BYTES = 32
 _FASTCALL = 0x80
 
 
@@ -40,18 +38,18 @@ _new_function = ctypes.PYFUNCTYPE(
     ctypes.py_object, ctypes.POINTER(_Method), ctypes.py_object, ctypes.c_void_p
 )(("PyCFunction_NewEx", ctypes.pythonapi))
 _methods: dict[str, _Method] = {}  # Python keeps only a pointer to each
+_loaded: set[str] = set()
 
 
 def machine_code(function: Any, arguments: tuple[Any, ...], other: Callable[..., Any]) -> Callable[..., Any]:
     """The function for arguments of these types. It calls `other` with any that differ."""
-    key = f"{_toolchain()} {_fingerprint(function.__module__)} {function.__qualname__} {_kind(arguments)}"
-    label = f"{function.__module__.rpartition('.')[2]}.{function.__name__}"
-    name = f"{label}-{hashlib.sha256(key.encode()).hexdigest()[:24]}"
-    if name not in _methods:
-        code, needs_numba = _read(_FOLDER / name) or _compile(function, arguments, name)
-        if needs_numba:
-            install_helpers()
-        engine().add_object_file(binding.ObjectFileRef.from_data(code))
+    if (name := name_of(function, _kind(arguments))) not in _methods:
+        for code in _read(_FOLDER / name) or _compile(function, arguments, name):
+            if code.needs_numba:
+                install_helpers()
+            if code.name not in _loaded:
+                engine().add_object_file(binding.ObjectFileRef.from_data(code.data))
+                _loaded.add(code.name)
         engine().finalize_object()
         _methods[name] = _Method(function.__name__.encode(), engine().get_function_address(name), _FASTCALL)
     return _new_function(_methods[name], other, None)
@@ -67,45 +65,27 @@ def _kind(value: Any) -> str:
     return symbol
 
 
-def _read(path: Path) -> tuple[bytes, bool] | None:
+def _read(path: Path) -> list[Code] | None:
     """A file that is missing or damaged is compiled again."""
     with suppress(OSError):
         data = path.read_bytes()
-        if hashlib.sha256(data[_DIGEST_BYTES:]).digest() == data[:_DIGEST_BYTES]:
-            return data[_DIGEST_BYTES + 1 :], bool(data[_DIGEST_BYTES])
+        if zlib.crc32(data[4:]).to_bytes(4) == data[:4] and data[4:]:
+            return msgspec.msgpack.decode(data[4:], type=list[Code])
     return None
 
 
-def _compile(function: Any, arguments: tuple[Any, ...], name: str) -> tuple[bytes, bool]:
+def _compile(function: Any, arguments: tuple[Any, ...], name: str) -> list[Code]:
     """Where the cache cannot be written, each process compiles for itself."""
     _give_notice()
-    code, needs_numba = compile_entry(function, arguments, name)
-    data, draft = bytes([needs_numba]) + code, _FOLDER / f"{name}.{os.getpid()}"
+    codes = compile_entry(function, arguments, name)
+    data, draft = msgspec.msgpack.encode(codes), _FOLDER / f"{name}.{os.getpid()}"
     with suppress(OSError):
         _FOLDER.mkdir(parents=True, exist_ok=True)
-        draft.write_bytes(hashlib.sha256(data).digest() + data)
+        draft.write_bytes(zlib.crc32(data).to_bytes(4) + data)
         draft.replace(_FOLDER / name)
-    return code, needs_numba
+    return codes
 
 
 @cache
 def _give_notice() -> None:
     logging.getLogger("liveqe").warning("Compiling for this machine, once. It can take half a minute.")
-
-
-@cache
-def _toolchain() -> str:
-    sources = [path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.[pl][yl]"))]
-    versions = sys.version, np.__version__, llvmlite.__version__, PROCESSOR
-    return hashlib.sha256(b"".join([*sources, repr(versions).encode()])).hexdigest()
-
-
-@cache
-def _fingerprint(module: str) -> str:
-    """Changes with the module, and with those that it imports functions or constants from."""
-    source = Path(sys.modules[module].__file__ or "").read_text("utf-8")
-    imports = re.findall(r"\nfrom (liveqe\.[\w.]+) import (\([^)]*|.*)", source)
-    used = [
-        name for name, taken in imports if name in sys.modules and re.search(r"\b([a-z]\w*|[A-Z_]+)\b", taken)
-    ]
-    return hashlib.sha256("".join([source, *map(_fingerprint, used)]).encode()).hexdigest()

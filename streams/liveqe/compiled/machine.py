@@ -5,7 +5,7 @@ import os
 import pickle
 import sys
 from functools import cache
-from typing import Any, NoReturn
+from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
 from llvmlite import binding
@@ -24,6 +24,14 @@ _NEW_ARRAY = 93  # the place of PyArray_New in numpy's table of C functions
 
 _scratch = np.empty(SCRATCH_BYTES, np.uint8)
 _bounds = np.array([_scratch.ctypes.data, _scratch.ctypes.data + SCRATCH_BYTES])  # of its free part
+
+
+class Code(NamedTuple):
+    """An object file with the function `name`, and whether it calls numba's own, as `np.dot` does."""
+
+    name: str
+    data: bytes
+    needs_numba: bool
 
 
 def target() -> Any:

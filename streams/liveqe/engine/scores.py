@@ -28,7 +28,7 @@ class Stream(msgspec.Struct):
     unread: bool = False  # the editor seems to confirm segments without reading them
 
 
-class Score(msgspec.Struct, gc=False):
+class Score(msgspec.Struct):
     """The sums behind a `Stream`. The lists have an entry for each learner."""
 
     errors: list[float]

@@ -38,7 +38,7 @@ def _slot(first: Array, reference: Array, word: int) -> int:
     return slot
 
 
-@kernel
+@inner
 def workspace(hyp: Array, places: Array) -> tuple[Array, Array]:
     """The scratch arrays of `distance`."""
     return np.empty(len(hyp), np.int64), np.empty((places.shape[1], len(hyp), 2), np.uint64)

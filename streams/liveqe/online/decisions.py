@@ -5,7 +5,7 @@ import msgspec
 from liveqe.events import Decision
 
 
-class Verdict(msgspec.Struct, array_like=True, gc=False):
+class Verdict(msgspec.Struct, array_like=True):
     """`p_over` is the chance of an HTER above `max_hter`, or None if a reason bars acceptance.
 
     `audit` is the share that the segment was drawn in, if it would have been accepted but was drawn.

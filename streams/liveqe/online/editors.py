@@ -20,7 +20,7 @@ STAND_INS = (0.25, 0.75)  # their places among the post-edits, from the lightest
 CANDIDATES = 32  # the newest editors, from whom they are picked
 
 
-class Tally(msgspec.Struct, gc=False):
+class Tally(msgspec.Struct):
     post_edits: int = 0
     rewrites: int = 0
     untouched: int = 0

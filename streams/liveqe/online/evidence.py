@@ -29,7 +29,7 @@ class Notes(Protocol):
     def __setitem__[Kind](self, key: Note[Kind] | str, note: Kind, /) -> None: ...
 
 
-class Evidence(msgspec.Struct, gc=False):
+class Evidence(msgspec.Struct):
     """The work on one example, valid until the model next changes. Each field names who fills it in."""
 
     example: Example

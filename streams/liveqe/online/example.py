@@ -45,7 +45,7 @@ Scorer = Callable[[Sequence[Segment | PostEdit]], list[BaseScores | None]]  # th
 _NO_SEGMENT = Segment(segment_id="-", source_lang="und", target_lang="und", source="", mt="")
 
 
-class Example(msgspec.Struct, gc=False):
+class Example(msgspec.Struct):
     """A tokenised segment, with the faults that need no model to see.
 
     Training gives only tokens, and no `segment`. A model may leave its work in `evidence`, to reuse if it
@@ -64,7 +64,7 @@ class Example(msgspec.Struct, gc=False):
     evidence: Any = None
 
 
-class Lesson(msgspec.Struct, gc=False):
+class Lesson(msgspec.Struct):
     """A post-edit. `changed` is set by any edit, even of case or spacing, which HTER does not count.
 
     `verdict` is what was decided about the segment at the time. The model fills in the fields after it.

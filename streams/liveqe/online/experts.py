@@ -19,7 +19,7 @@ SETTLED, SAMPLED = (
 PRIOR_PA, PRIOR_OSVR, PRIOR_MEAN = 0.2, 0.1, 0.002  # against the shared model's 1
 
 
-class Experts(msgspec.Struct, gc=False):
+class Experts(msgspec.Struct):
     """PA and OSVR learn what the shared model gets wrong here.
 
     A regret is error beyond the shared model's.

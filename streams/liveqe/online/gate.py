@@ -15,7 +15,7 @@ WORSE = 0.45  # the share of its good segments that an engine must lose for the 
 ALARM = 6.0  # log odds that it has
 
 
-class Gate(msgspec.Struct, gc=False):
+class Gate(msgspec.Struct):
     """`curves` has the risk of accepting up to each `p_over`: for anyone, and then with the `leader`, who
     made most of the post-edits, counting for no more than the others together.
     """

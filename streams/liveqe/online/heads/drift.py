@@ -21,7 +21,7 @@ KEEP = 0.9995  # the weight that a post-edit keeps with each later one
 STEP = 0.1  # of an editor's recent error towards their newest
 
 
-class Errors(msgspec.Struct, gc=False):
+class Errors(msgspec.Struct):
     """Sums over logarithms of real to predicted times. `recent` is each editor's running mean of them."""
 
     recent: dict[int, float] = {}

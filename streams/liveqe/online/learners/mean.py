@@ -5,7 +5,7 @@ import msgspec
 from liveqe.compiled import Array
 
 
-class RunningMean(msgspec.Struct, tag="mean", gc=False):
+class RunningMean(msgspec.Struct, tag="mean"):
     """Ignores the features.
 
     >>> mean = RunningMean()

@@ -5,7 +5,7 @@ import msgspec
 KEEP = 0.998  # the weight that a pair keeps with each later one
 
 
-class Ratio(msgspec.Struct, gc=False):
+class Ratio(msgspec.Struct):
     """
     >>> ratio = Ratio()
     >>> ratio.learn(real=30, predicted=10)

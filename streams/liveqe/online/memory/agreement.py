@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from liveqe.compiled import Array, kernel
+from liveqe.compiled import Array, inner, kernel
 from liveqe.labels.alignment import align
 from liveqe.online.memory.sentences import short
 from liveqe.text.scanner import FORM
@@ -11,7 +11,7 @@ MATCHED, PRESENT, PAIRED, MISSING = range(4)
 NEAR = 48  # how far from its own place a word is looked for
 
 
-@kernel
+@inner
 def forms_of(tokens: Array) -> Array:
     forms = np.empty(len(tokens), np.int32)
     for j in range(len(tokens)):
@@ -19,7 +19,7 @@ def forms_of(tokens: Array) -> Array:
     return forms
 
 
-@kernel
+@inner
 def _wide(words: Array) -> Array:
     wide = np.empty(len(words), np.int64)
     for j in range(len(words)):

@@ -164,7 +164,7 @@ def _is_same(words: Array, tokens: Array) -> bool:
     return same
 
 
-@kernel
+@inner
 def _history(postings: Array, ring: Array, mt: Array, contexts: Array) -> tuple[bool, bool]:
     """Whether editors have approved this translation of this source, and whether they have corrected it.
 

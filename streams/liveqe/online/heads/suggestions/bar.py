@@ -12,7 +12,7 @@ FIRST_STEP, LAST_STEP, SETTLING = 0.05, 0.004, 8  # the step halves over the fir
 USUAL, EASING = 0.45, 0.02  # above this it sinks with each post-edit, so that nothing is barred for ever
 
 
-class Bar(msgspec.Struct, gc=False):
+class Bar(msgspec.Struct):
     height: float = LOWEST
     judged: int = 0
 

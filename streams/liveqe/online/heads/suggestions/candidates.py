@@ -24,7 +24,7 @@ ORIGIN = (
 ORIGINS = len(ORIGIN)
 
 
-@kernel
+@inner
 def new_sheet(words: int) -> tuple[Array, Array, Array]:
     """Room for candidates and for the signals of their origin, and the newest candidate at each word.
 

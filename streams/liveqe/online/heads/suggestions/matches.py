@@ -41,7 +41,7 @@ def text_key(owner: int, pair: int, edited: Array) -> int:
     return mix(mix(short(owner), short(pair)), phrase(edited, 0, len(edited))) & BITS
 
 
-@kernel
+@inner
 def _cut(words: Array) -> Array:
     cut = np.empty(len(words), np.int64)
     for j in range(len(words)):

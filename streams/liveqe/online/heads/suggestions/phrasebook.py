@@ -74,7 +74,7 @@ def own_pieces(text: Text, mt: Array, post_edit: Array) -> Array:
     return found[~were_shown(rows, words_of(post_edit, FORM), mt, text)]
 
 
-class Phrasebook(msgspec.Struct, gc=False):
+class Phrasebook(msgspec.Struct):
     texts: dict[int, bytes] = {}  # the oldest first
     index: Array = msgspec.field(default_factory=partial(new_table, len(INDEX_KEEP)))
     fixes: Array = msgspec.field(default_factory=partial(new_table, len(FIX_KEEP)))
