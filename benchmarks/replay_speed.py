@@ -56,6 +56,16 @@ def long_log():
     return f"last tenth at {seconds[0] / seconds[-1]:.2f} of the first's rate; state {size:.0f} MiB; "
 
 
+def pauses():
+    """A table's growth would show in the longest row. The first 2,000 load kernels and languages."""
+    engine, seconds = Engine(Settings()), []
+    for each in distinct(rows_of(QT21[0]), 3):
+        started = time.thread_time()
+        engine.learn(each)
+        seconds.append(time.thread_time() - started)
+    return f"median {1e3 * statistics.median(seconds):.1f} ms, longest {1e3 * max(seconds[2_000:]):.0f} ms; "
+
+
 def wide_log(field, count, each):
     rows = enumerate(islice(chain.from_iterable(repeat(Log([log_path(QT21[2])], Row))), count * each))
     spread = (replace(r, segment_id=str(n), **{field: f"n{n % count}"}) for n, (_, r) in rows)
@@ -72,6 +82,7 @@ def memory():
     table("Replay", "Result")
     cases = {
         "272,990 distinct rows in one shard": (long_log,),
+        "CPU time of one row, among 81,897": (pauses,),
         "1,000 shards of 50 post-edits": (wide_log, "tenant", 1_000, 50),
         "10,000 streams of 20 post-edits in one shard": (wide_log, "user", 10_000, 20),
     }

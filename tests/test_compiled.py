@@ -5,10 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 import pytest
+from msgspec.structs import replace
 
-from liveqe.compiled import kernel
+from liveqe import Engine
+from liveqe.compiled import kernel, machine
 from liveqe.compiled.machine import SCRATCH_BYTES
 from liveqe.online.learners.products import multiply
+from liveqe.simulation.sample import sample
+from liveqe.text.tokens import MAX_TOKENS
 
 
 class Span(NamedTuple):
@@ -117,3 +121,17 @@ for n, row in enumerate(sample(900)):
 print(sorted(set(loading._methods) - loaded))
 """
     assert run(code)[0] == "[]"
+
+
+@pytest.mark.parametrize("kinds", [2, 7, 2_000])
+def test_the_longest_segments_need_little_scratch_memory(kinds):
+    rng, engine, free = np.random.default_rng(0), Engine(), machine.BOUNDS.copy()
+    words = [f"w{n}" for n in rng.integers(0, kinds, MAX_TOKENS)]
+    machine.BOUNDS[1] = free[0] + SCRATCH_BYTES // 8
+    try:
+        for row in sample(3):
+            texts = {name: " ".join(rng.permutation(words)) for name in ("mt", "post_edit")}
+            assert engine.learn(replace(row, source=" ".join(words), **texts)).hter > 0
+        assert machine.BOUNDS[0] == free[0]
+    finally:
+        machine.BOUNDS[:] = free

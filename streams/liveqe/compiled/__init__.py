@@ -4,8 +4,9 @@ A segment takes dozens of short calls, so numba's own way into a function would 
 kernel has a lean one, and these rules:
 
 - It takes arrays, bytes, numbers and tuples of them, by position. It has no defaults, and no `:=`.
-- Its arrays come from scratch memory, which is given back when it returns. An array that it returns to
-  Python is a copy, even if it is a view of an argument.
+- Its arrays come from scratch memory, which is given back when it returns to Python, or returns no array to
+  another kernel. So the body of a long loop that makes arrays should be a kernel of its own.
+- An array that it returns to Python is a copy, even if it is a view of an argument.
 - There is no `fastmath`. With it, a loop's vector and scalar forms round differently, and which of them
   runs depends on where the arrays happen to lie in memory.
 """

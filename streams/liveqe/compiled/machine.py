@@ -23,7 +23,7 @@ SCRATCH_BYTES = 2**29  # only what a kernel touches takes memory
 _NEW_ARRAY = 93  # the place of PyArray_New in numpy's table of C functions
 
 _scratch = np.empty(SCRATCH_BYTES, np.uint8)
-_bounds = np.array([_scratch.ctypes.data, _scratch.ctypes.data + SCRATCH_BYTES])  # of its free part
+BOUNDS = np.array([_scratch.ctypes.data, _scratch.ctypes.data + SCRATCH_BYTES])  # of its free part
 
 
 class Code(NamedTuple):
@@ -50,7 +50,7 @@ def engine() -> Any:
     pointer = ctypes.PYFUNCTYPE(ctypes.POINTER(ctypes.c_void_p), ctypes.py_object, ctypes.c_char_p)
     table = pointer(("PyCapsule_GetPointer", ctypes.pythonapi))(np._core._multiarray_umath._ARRAY_API, None)  # type: ignore[attr-defined]
     binding.add_symbol("liveqe.new_array", table[_NEW_ARRAY])
-    binding.add_symbol("liveqe.scratch", _bounds.ctypes.data)
+    binding.add_symbol("liveqe.scratch", BOUNDS.ctypes.data)
     binding.add_symbol("liveqe.raise", id(_raise))
     type_symbol(np.ndarray)
     return binding.create_mcjit_compiler(binding.parse_assembly(""), target())

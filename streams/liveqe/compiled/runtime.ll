@@ -47,8 +47,22 @@ define ptr @NRT_MemInfo_varsize_realloc(ptr %block, i64 %size) {
   %old = load ptr, ptr %data.field
   %old.size = load i64, ptr %size.field
   %shrinks = icmp sle i64 %size, %old.size
-  br i1 %shrinks, label %stay, label %grow
+  br i1 %shrinks, label %stay, label %check
 stay:
+  ret ptr %old
+check:  ; the newest block grows where it lies
+  %first = ptrtoint ptr %old to i64
+  %last = add i64 %first, %old.size
+  %next = add i64 %first, %size
+  %start = load i64, ptr @liveqe.scratch
+  %end = load i64, ptr getelementptr (i64, ptr @liveqe.scratch, i64 1)
+  %newest = icmp eq i64 %last, %start
+  %fits = icmp ult i64 %next, %end
+  %extends = and i1 %newest, %fits
+  br i1 %extends, label %extend, label %grow
+extend:
+  store i64 %next, ptr @liveqe.scratch
+  store i64 %size, ptr %size.field
   ret ptr %old
 grow:
   %other = call ptr @NRT_MemInfo_alloc_aligned(i64 %size, i32 32)

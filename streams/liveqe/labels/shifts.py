@@ -66,38 +66,48 @@ def window_of(anchor: Array, words: int, first: int, last: int) -> tuple[int, in
 
 
 @kernel
+def _shift(
+    hyp: Array, ref: Array, places: Array, carry: Array, trace: Array, edits: int, steps: int
+) -> tuple[bool, int]:
+    """Makes the best shift, if any gains. `trace` is the alignment so far. Also counts on the steps."""
+    partner, anchor, trial = np.empty_like(hyp), np.empty_like(ref), np.empty_like(hyp)
+    follow(hyp, ref, trace, partner, anchor)
+    candidates = _candidates(hyp, ref, partner, anchor)
+    steps += len(hyp) * (places.shape[1] + MAX_SHIFT_DISTANCE) + 4 * len(candidates)
+    best, best_gain = (0, 0, 0), 0
+    window, before = (0, len(ref), 0, len(hyp)), edits
+    for start, length, after in candidates:
+        needed = best_gain + (length <= best[1])  # on a tie, the longer phrase wins
+        if 2 * length < needed or steps > MAX_STEPS:
+            continue
+        around = window_of(anchor, len(hyp), min(start, after), max(start, after) + length)
+        low, high, first, stop = around
+        if around != window:
+            window, before = around, distance(hyp[first:stop], places, low, high, carry, trace)
+            steps += (stop - first) * (1 + (high - low) // BLOCK)
+        for j in range(first, stop):
+            trial[j] = hyp[j]
+        _move(trial, start, length, after)
+        gain = before - distance(trial[first:stop], places, low, high, carry, trace)
+        steps += (stop - first) * (1 + (high - low) // BLOCK)
+        if gain >= max(needed, 1):
+            best, best_gain = (start, length, after), gain
+    if best_gain:
+        _move(hyp, best[0], best[1], best[2])
+    return best_gain > 0, steps
+
+
+@kernel
 def edits_with_shifts(hypothesis: Array, reference: Array) -> int:
     """Insertions, deletions, substitutions and shifts that turn the hypothesis into the reference."""
     hyp, ref, places = encode(hypothesis, reference)
     carry, trace = workspace(hyp, places)
-    partner, anchor, trial = np.empty_like(hyp), np.empty_like(ref), np.empty_like(hyp)
     shifts = steps = 0
     while True:
         edits = distance(hyp, places, 0, len(ref), carry, trace)
         if edits < 2 or steps > MAX_STEPS:
             return shifts + edits
-        follow(hyp, ref, trace, partner, anchor)
-        candidates = _candidates(hyp, ref, partner, anchor)
-        steps += len(hyp) * (places.shape[1] + MAX_SHIFT_DISTANCE) + 4 * len(candidates)
-        best, best_gain = (0, 0, 0), 0
-        window, before = (0, len(ref), 0, len(hyp)), edits
-        for start, length, after in candidates:
-            needed = best_gain + (length <= best[1])  # on a tie, the longer phrase wins
-            if 2 * length < needed or steps > MAX_STEPS:
-                continue
-            around = window_of(anchor, len(hyp), min(start, after), max(start, after) + length)
-            low, high, first, stop = around
-            if around != window:
-                window, before = around, distance(hyp[first:stop], places, low, high, carry, trace)
-                steps += (stop - first) * (1 + (high - low) // BLOCK)
-            for j in range(first, stop):
-                trial[j] = hyp[j]
-            _move(trial, start, length, after)
-            gain = before - distance(trial[first:stop], places, low, high, carry, trace)
-            steps += (stop - first) * (1 + (high - low) // BLOCK)
-            if gain >= max(needed, 1):
-                best, best_gain = (start, length, after), gain
-        if not best_gain:
+        shifted, steps = _shift(hyp, ref, places, carry, trace, edits, steps)
+        if not shifted:
             return shifts + edits
-        _move(hyp, best[0], best[1], best[2])
         shifts += 1

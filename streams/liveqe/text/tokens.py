@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from codecs import utf_32_le_encode
 from itertools import accumulate, pairwise
 
 import numpy as np
@@ -70,7 +71,7 @@ def spell(text: str, tokens: Array) -> list[str]:
 
 
 def _scan(text: str, whole: Array, spaces_only: bool) -> Array:
-    utf32 = text.encode("utf-32-le", "surrogatepass")
+    utf32, _ = utf_32_le_encode(text, "surrogatepass")  # `encode` would look the codec up each time
     while (tokens := scan(utf32, TABLE, whole, spaces_only)) is None:
         register(text)
     return tokens

@@ -109,14 +109,13 @@ def _gradient(network: Array, shape: Shape, items: Array, whole: Array, seen: Pa
         if i > 0:
             _accumulate(back[i - 1, :size], back[i, size : 2 * size], ONE)
             _accumulate(back[i, :size], back[i - 1, 2 * size : 3 * size], ONE)
-    to_whole.fill(0)
+    to_whole[-1].fill(0)
     for i in range(count):
         for k in range(size):
             first[i, k] = (back[i, k] + mean[k]) * (ONE if window[i, k] > 0 else LEAK)
         _accumulate(to_whole[-1], first[i], ONE)
     multiply(items.T, first, to_item)
-    for k in range(len(whole)):
-        _accumulate(to_whole[k], to_whole[-1], whole[k])
+    multiply(whole.reshape(len(whole), 1), to_whole[-1:], to_whole[:-1])
     return gradient
 
 

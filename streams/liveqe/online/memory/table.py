@@ -80,6 +80,7 @@ def read(table: Array, keys: Array) -> Array:
     """A row for each key; zeros for an unknown one."""
     ids, flat, rows = table.view(np.int32), table.ravel(), table.shape[1]
     places, nowhere = np.empty(len(keys) + AHEAD, np.int64), (len(table) - 1) * rows * BUCKET
+    beyond = rows * BUCKET * (len(table) - 1 <= SMALL)  # where a search may go on
     for i in range(len(keys)):
         places[i] = home(ids, keys[i])
     for i in range(AHEAD):
@@ -87,6 +88,7 @@ def read(table: Array, keys: Array) -> Array:
         prefetch(ids, places[i])
     for i in range(len(keys)):
         prefetch(ids, places[i + AHEAD])
+        prefetch(ids, places[i + AHEAD] + beyond)
         place, slot = search(ids, places[i], keys[i])
         places[i] = place = place + slot if slot < BUCKET else nowhere
         for row in range(2, rows, 2):  # a line of the cache holds two

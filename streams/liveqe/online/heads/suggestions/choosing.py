@@ -17,6 +17,7 @@ from liveqe.text.tokens import MAX_CHARACTERS, MAX_TOKENS, tokenize
 lazy from liveqe.glossary.matching import check_terms
 
 SURE_TERM = 0.8  # the chance that a glossary's fix needs to be applied
+_NO_PLACES: set[int] = set()
 by_start = attrgetter("start", "end")
 
 
@@ -28,9 +29,11 @@ def chosen(
     Two phrases side by side may both be replaced, unless that doubles a word. A fix that changes a gap
     takes its spacing from the words on its sides, so those must stay.
     """
-    segment, changed, staying = example.segment, set[int](), set[int]()
-    post_edits = dict[int, tuple[Text, Array] | None]()
-    sides = set[tuple[int, int]]()  # where a chosen fix starts or ends, and its word there
+    segment = example.segment
+    changed: set[int] = set()
+    staying: set[int] = set()
+    post_edits: dict[int, tuple[Text, Array] | None] = {}
+    sides: set[tuple[int, int]] = set()  # where a chosen fix starts or ends, and its word there
     room, characters = MAX_TOKENS - len(example.mt), MAX_CHARACTERS - len(segment.mt)  # that may be added
     for passes, _, p, n in sorted(shortlist.tolist(), reverse=True):
         row = rows[int(n)].tolist()
@@ -45,7 +48,7 @@ def chosen(
         if not (edit := _worded(old, words, row[FIRST], post_edits[row[TEXT]], example)):
             continue
         if words and start < end and edit[:2] == (old.offset(start), old.after(end - 1)):
-            changes, needs = range(2 * start + 1, 2 * end), set[int]()
+            changes, needs = range(2 * start + 1, 2 * end), _NO_PLACES
         else:
             changes, needs = (
                 range(2 * start, 2 * end + 1 + (edit[1] > old.offset(end))),
@@ -112,7 +115,8 @@ def applied(mt: str, fixes: Iterable[Suggestion]) -> str:
     >>> applied("die Akte", [Suggestion(4, 8, "Datei", 0.9, 3), Suggestion(0, 0, "nur ", 0.5, 1)])
     'nur die Datei'
     """
-    parts, done = list[str](), 0
+    parts: list[str] = []
+    done = 0
     for fix in sorted(fixes, key=by_start):
         parts += mt[done : fix.start], fix.text
         done = fix.end

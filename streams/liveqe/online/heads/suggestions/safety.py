@@ -44,5 +44,6 @@ def is_safe(old: str, new: str, source: str, mt: str, their_source: str) -> bool
                     return False
     if same or new.islower():
         return True
-    names = set(_NAME.findall(new)).intersection(_NAME.findall(their_source))
-    return all(name.islower() or name.lower() in f"{source} {old}".lower() for name in names)
+    names = [name for name in _NAME.findall(new) if name in their_source and not name.islower()]
+    foreign = {name for name in names if name.lower() not in f"{source} {old}".lower()}
+    return not foreign or foreign.isdisjoint(_NAME.findall(their_source))
