@@ -7,14 +7,14 @@ here, apart from the kind that the meaning network was trained on.
 import random
 import re
 import sys
-from collections import Counter, defaultdict
+from collections import Counter, defaultdict, deque
 
 import numpy as np
 from msgspec.structs import replace
 
 from benchmarks.common import QT21, row, rows_of, table
 from liveqe.engine.engine import Engine
-from liveqe.simulation.replay import BATCH
+from liveqe.simulation.replay import replay
 
 NOT = {"en": ("not", "no", "never"), "de": ("nicht", "kein", "keine", "keinen", "nie")}
 OPPOSITES = {
@@ -138,28 +138,34 @@ def spotted(segment, copy, prediction):
     return [(own[0] is max(words, key=lambda word: word.p_bad), own[0].tag == "BAD", share, 1 / len(words))]
 
 
-def trial(rows, engine=None, encoder=None):
-    """For each kind of damage, whether each damaged segment passed, and how `source_words` fared."""
-    engine, damage, passed, found = engine or Engine(), Damage(rows), defaultdict(list), defaultdict(list)
-    encode = encoder or (lambda segments: [None] * len(segments))
-    for n, edit in enumerate(rows):
-        if encoder and n % BATCH == 0:
-            encoder.catch_up()
-            encoder(rows[n : n + BATCH])  # it remembers them, and a batch is faster
-        segment = edit.segment()
-        prediction = engine.predict(segment, *encode([segment]))
-        damaged = dict(copies(damage, segment)) if passes(prediction) else {}
-        for (kind, copy), base in zip(damaged.items(), encode(list(damaged.values())), strict=True):
-            passed[kind].append(passes(scored := engine.score(copy, base)))
-            found[kind] += spotted(segment, copy, scored) if kind in SWAPS else []
-        engine.learn(replace(edit, prediction_id=prediction.prediction_id))
-    return passed, found
+class Tried(Engine):
+    """From row `start` on, it also scores the damaged copies of each segment that it finds acceptable."""
+
+    def __init__(self, rows, start=0):
+        super().__init__()
+        self.passed, self.found = defaultdict(list), defaultdict(list)  # by the kind of damage
+        self.encoder, self._damage, self._ahead = None, Damage(rows), start
+
+    def predict(self, segment, base=None):
+        prediction, self._ahead = super().predict(segment, base), self._ahead - 1
+        if self._ahead < 0 and passes(prediction):
+            damaged = dict(copies(self._damage, segment))
+            bases = self.encoder(list(damaged.values())) if self.encoder else [None] * len(damaged)
+            for (kind, copy), scores in zip(damaged.items(), bases, strict=True):
+                self.passed[kind].append(passes(scored := self.score(copy, scores)))
+                self.found[kind] += spotted(segment, copy, scored) if kind in SWAPS else []
+        return prediction
+
+
+def trial(rows):
+    deque(replay(engine := Tried(rows), rows), 0)
+    return engine
 
 
 def report(trials):
     table("Damage still accepted (of)", *trials)
     for kind in KINDS:
-        found = (passed[kind] for passed, *_ in trials.values())
+        found = (engine.passed[kind] for engine in trials.values())
         row(
             kind.replace("_", " ").capitalize(),
             *(f"{sum(r) / len(r):.1%} ({len(r):,})" if r else "" for r in found),
@@ -173,8 +179,8 @@ def report(trials):
         "Of all words, tagged BAD",
         "First by chance",
     )
-    for name, (_, found) in trials.items():
-        for kind in filter(found.get, SWAPS):
+    for name, engine in trials.items():
+        for kind in filter((found := engine.found).get, SWAPS):
             row(
                 name,
                 kind.replace("_", " "),

@@ -13,7 +13,6 @@ from benchmarks.outcome import Outcome
 from liveqe.engine.engine import Engine
 from liveqe.settings import LiveEncoder
 from liveqe.simulation.encoder import InStep
-from liveqe.simulation.replay import replay
 from liveqe.trained.live.backbone import Backbone
 from liveqe.trained.live.examples import Triple
 from liveqe.trained.live.scoring import Tuned
@@ -23,77 +22,33 @@ OPTIONS = LiveEncoder(os.environ.get("LIVEQE_ENCODER", "FacebookAI/xlm-roberta-b
 NMT, DE_EN = "qt21_en-de_nmt", "qt21_de-en_smt"
 
 
-def both():
-    """The default model, and then one with the encoder."""
-    yield "default", Engine(), None
-    engine = Engine()
-    yield "with the encoder", engine, InStep(OPTIONS, engine)
-
-
-def halves(*logs):
-    table(
-        "Second half of",
-        "Model",
-        "MAE",
-        "Pearson",
-        "Word MCC",
-        "80% interval covers",
-        "Calibration error of `p_no_edit`",
-        "Of `p_bad`",
-    )
+def production(*logs):
+    """The second half of a replay that learns nothing from what it accepts."""
     for log in logs or (NMT, DE_EN):
-        for name, engine, encoder in both():
-            found = Outcome(rows := rows_of(log), engine, start=len(rows) // 2, encoder=encoder)
-            row(
-                log,
-                name,
-                f"{found.mae:.2f}",
-                found.pearson,
-                found.mcc,
-                f"{found.coverage:.1%}",
-                *found.calibration_errors,
-            )
-
-
-def skipped():
-    table("Model", "Skipped", "Real error rate", "Skipped in the second half", "Real error rate")
-    for name, engine, encoder in both():
-        found = Outcome(rows := rows_of(NMT), engine, blind=True, encoder=encoder)
-        parts = ((found.accepted[start:], found.hter[start:]) for start in (0, len(rows) // 2))
-        row(
-            name,
-            *(f"{share:.1%}" for kept, hter in parts for share in (kept.mean(), np.mean(hter[kept] > 0.1))),
+        rows, engines = rows_of(log), {}
+        table(
+            log,
+            "MAE",
+            "Pearson",
+            "Word MCC",
+            "Skipped",
+            "Real error rate",
+            "80% interval covers",
+            "Calibration error of `p_no_edit`",
         )
-
-
-def frozen(count=1_000):
-    """As `score --warm-up` does it: the log's last rows are scored as a job, and teach nothing."""
-    table(f"The last {count:,} rows", "Pearson", "Word MCC")
-    earlier, job = rows_of(NMT)[:-count], rows_of(NMT)[-count:]
-    for name, engine, encoder in both():
-        list(replay(engine, earlier, encoder=encoder))
-        if encoder:
-            encoder.catch_up(last=True)
-        segments = [each.segment() for each in job]
-        bases = encoder(segments) if encoder else [None] * count
-        found = [engine.score(*each) for each in zip(segments, bases, strict=True)]
-        truth = [engine.analysis.edits(each.mt, each.post_edit)[1] for each in job]
-        hter = [each.hter for each in found], [each.hter for each in truth]
-        tags = (
-            [word.tag for each in found for word in each.words],
-            [tag for each in truth for tag in each.tags],
-        )
-        row(name, np.corrcoef(hter)[0, 1], np.corrcoef(np.array(tags) == "BAD")[0, 1])
+        for name in ("default", "with the encoder"):
+            engines[name] = engine = damage.Tried(rows, half := len(rows) // 2)
+            engine.encoder = None if name == "default" else InStep(OPTIONS, engine)
+            found = Outcome(rows, engine, half, blind=True, encoder=engine.encoder)
+            shares = (f"{share:.1%}" for share in (found.accepted.mean(), found.risk(), found.coverage))
+            row(name, f"{found.mae:.2f}", found.pearson, found.mcc, *shares, found.calibration_errors[0])
+        damage.report(engines)
 
 
 def mlqe_pe(*pairs):
     table(*(pairs or PAIRS), "Mean")
     found = [frozen_pearson(pair, "test20", "--live-encoder", OPTIONS.name) for pair in pairs or PAIRS]
     row(*found, float(np.mean(found)))
-
-
-def damaged():
-    damage.report({name: damage.trial(rows_of(NMT), engine, encoder) for name, engine, encoder in both()})
 
 
 def serving(count=400):
@@ -126,6 +81,6 @@ def serving(count=400):
 
 
 if __name__ == "__main__":
-    for case in (halves, skipped, frozen, mlqe_pe, damaged, serving):
+    for case in (production, mlqe_pe, serving):
         if sys.argv[1:2] in ([], [case.__name__]):
             case(*sys.argv[2:])
