@@ -1,6 +1,7 @@
 """A worker on real Kafka: rate, latency, failover, and a million waiting segments."""
 
 import asyncio
+import gc
 import sys
 import tempfile
 import time
@@ -63,14 +64,14 @@ def send(*arguments, **options):
     uvloop.run(_send(*arguments, **options))
 
 
-async def _latencies(cluster, rows, rate, post_edits):
+async def _latencies(cluster, rows, rate):
     class Sent(msgspec.Struct):
         metadata: float
 
     async with AIOKafkaConsumer(**cluster.client_options(), check_crcs=False) as consumer:
         consumer.assign([TopicPartition(cluster.topic("predictions"), n) for n in range(8)])
         await consumer.seek_to_end()
-        sender, found = asyncio.create_task(_send(cluster, rows, rate, post_edits)), []
+        sender, found = asyncio.create_task(_send(cluster, rows, rate)), []
         while len(found) < len(rows):
             batches, now = await consumer.getmany(timeout_ms=1_000), time.time()
             found += [
@@ -82,9 +83,9 @@ async def _latencies(cluster, rows, rate, post_edits):
     return np.array(found)
 
 
-def latency(cluster, rows, rate, post_edits=True):
+def delays(cluster, rows, rate):
     """From the producer's call to the consumer's receipt: of all, and while a checkpoint is written."""
-    times, delays = uvloop.run(_latencies(cluster, rows, rate, post_edits)).T
+    times, seconds = uvloop.run(_latencies(cluster, rows, rate)).T
     ends = [
         r.timestamp()[1] / 1_000
         for r in records(cluster, "checkpoints", 0)
@@ -93,33 +94,43 @@ def latency(cluster, rows, rate, post_edits=True):
     during = np.any([(end - 2 < times) & (times < end) for end in [0, *ends]], axis=0)
     cells = [
         f"{1_000 * np.median(part):.1f} / {1_000 * np.percentile(part, 99):.0f} ms"
-        for part in (delays, delays[during])
+        for part in (seconds, seconds[during])
         if len(part)
     ]
     return "; in the 2 s that end a checkpoint ".join(cells)
 
 
-def rate_and_latency(folder, broker):
+def rows_per_cpu_second(cluster, server, rows):
+    before = cpu(server)
+    send(cluster, rows)
+    while counter(server, "liveqe_labels_total") < len(rows):
+        time.sleep(0.5)
+    return len(rows) / (cpu(server) - before)
+
+
+def throughput(folder, broker):
     rows, plain = rows_of(QT21[0]), reference.plain_loop(reference.read(log_path(QT21[0])))
     with workers(folder, broker) as (cluster, server):
-        before = cpu(server)
-        send(cluster, rows)
-        while counter(server, "liveqe_labels_total") < len(rows):
-            time.sleep(0.5)
-        rate = len(rows) / (cpu(server) - before)
+        rate = rows_per_cpu_second(cluster, server, rows)
         row("Rows per CPU-second", f"{rate:,.0f}, or {rate / plain:.1f} times the plain loop's {plain:.0f}")
-        again = [changed(r, segment_id=f"again-{r.segment_id}") for r in rows]
-        row("Latency at half of that, median / p99", latency(cluster, again, rate / 2))
-        few = [changed(r, document="few") for r in rows[:5_000]]
-        row("Latency at a quarter", latency(cluster, few, rate / 4))
-        row(
-            "Latency at 50 rows a second",
-            latency(cluster, [changed(r, document="slow") for r in rows[:500]], 50),
-        )
-        assert server.end() == 0
         for name in ("segments", "post-edits", "journal", "predictions", "labels"):
             size = sum(f.stat().st_size for f in (folder / "log").glob(f"{cluster.topic(name)}-*/*.log"))
-            row(f"Bytes a row in `{name}`", f"{size / (2 * len(rows) + 5_500):,.0f}")
+            row(f"Bytes a row in `{name}`", f"{size / len(rows):,.0f}")
+
+
+def latency(folder, broker):
+    """It needs an idle machine. The shard has learned the whole log by the time the clock runs."""
+    rows = rows_of(QT21[0])
+    with workers(folder, broker) as (cluster, server):
+        rate = rows_per_cpu_second(cluster, server, rows)
+        for load, pace, count in (
+            ("half load", rate / 2, None),
+            ("a quarter", rate / 4, 5_000),
+            ("light load", 50, 500),
+        ):
+            again = [changed(r, segment_id=f"{load}-{r.segment_id}") for r in rows[:count]]
+            gc.freeze()  # or this process's own collections would count as latency
+            row(f"Latency at {load}, {pace:.0f} rows a second: median / p99", delays(cluster, again, pace))
 
 
 def failover(folder, broker):
@@ -169,7 +180,7 @@ def waiting(folder, broker, total=1_000_000):
 
 def main(names=()):
     table("Measure", "Result")
-    for case in (rate_and_latency, failover, waiting):
+    for case in (throughput, latency, failover, waiting):
         if not names or case.__name__ in names:
             with tempfile.TemporaryDirectory() as folder:
                 broker = Broker(Path(folder))
