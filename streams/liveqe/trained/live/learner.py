@@ -14,7 +14,7 @@ from liveqe.trained.live.backbone import Backbone, Weights
 from liveqe.trained.live.examples import Triple, varied
 from liveqe.trained.samples import Labelled
 
-BATCH_PIECES = 2_048  # a row with more is not learned
+BATCH_PIECES = 1_024  # a row with more is not learned
 WARM_UP = 30  # steps, over which the rate rises
 AVERAGED = 400  # about the most steps that the average spans
 
