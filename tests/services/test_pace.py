@@ -68,7 +68,7 @@ def test_segments_are_journalled_before_the_post_edits_that_came_with_them():
         for name, make in (("post-edits", post_edit), ("segments", segment)):
             origin = Position(backend.cluster.topic(name), 0, n, 1.0, "log", 0)
             fetched.append((origin, msgspec.json.encode(make(segment_id=str(n)))))
-    asyncio.run(take_in(backend, fetched, BaseScorer(None)))
+    asyncio.run(take_in(backend, fetched, BaseScorer(None, 1)))
     assert [[arrival.event for arrival in record.arrivals] for record in backend.records] == [
         [make(segment_id="0"), make(segment_id="1")] for make in (segment, post_edit)
     ]

@@ -1,7 +1,11 @@
 """The live encoder's parts, and its loop in a replay."""
 
+import asyncio
 import json
 import math
+import shutil
+import threading
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -9,6 +13,7 @@ import torch
 from typer.testing import CliRunner
 
 from liveqe.engine.engine import Engine
+from liveqe.engine.journal import Arrival
 from liveqe.engine.material import post_edits_after, standing_of
 from liveqe.engine.names import editor_of
 from liveqe.online.example import BaseScores
@@ -26,7 +31,13 @@ from liveqe.trained.live.scoring import LiveModels, Tuned
 from liveqe.trained.live.snapshot import Snapshot
 from liveqe.trained.live.student import Student
 from liveqe_services.cli.app import app
+from liveqe_services.embedded.backend import open_folder
+from liveqe_services.encoder.loader import Loader
+from liveqe_services.worker.base import BaseScorer
+from liveqe_services.worker.shelf import open_shelf
 from tests.support.events import changed, rows, segment, write_log
+
+STORED = Path(__file__).parents[1] / "fixtures/encoder-1"
 
 
 def liveqe(*arguments):
@@ -187,3 +198,30 @@ def test_replay_has_the_encoder_in_its_loop(options, played, tmp_path):
     lines = liveqe("replay", log, *flags, "--out", "-").stdout.splitlines()
     assert "@" in json.loads(lines[-1])["prediction"]["model"]
     assert json.loads(lines[-1])["predicted_hter"] == pytest.approx(played[2][549][0].hter, abs=0.01)
+
+
+def test_a_very_long_segment_is_left_to_the_default_model(played):
+    usual, long = played[1]([segment(), segment(mt="Datei" * 700)])
+    assert usual and long is None
+
+
+def test_events_go_on_without_a_model_that_is_late():
+    released, sized = threading.Event(), [(Arrival.of(segment()), 100)]
+    asyncio.run(BaseScorer(lambda events: [released.wait()], patience=0.05).attach(sized))
+    released.set()
+    assert sized == [(Arrival.of(segment()), 100)]
+
+
+def test_stored_snapshots_serve_as_they_did(tmp_path):
+    """The folder has a tiny encoder, and the snapshots and the rollback of a service that ran with it."""
+
+    async def load():
+        async with open_folder(tmp_path, True, True) as backend, open_shelf(backend) as shelf:
+            await Loader(shelf, models).refresh()
+
+    shutil.copy(STORED / "encoders.sqlite", tmp_path)
+    models = LiveModels(Backbone(str(STORED / "encoder"), serves=False), False)
+    asyncio.run(load())
+    (found,), then = models([segment()]), json.loads((STORED / "scores.json").read_text())
+    assert found.model == then["model"]
+    assert [found.hter, *found.words] == pytest.approx([then["hter"], *then["words"]], abs=0.005)

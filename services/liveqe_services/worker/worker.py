@@ -36,7 +36,7 @@ class Timing:
 
 class Worker:
     def __init__(self, backend: Backend, timing: Timing, models: Scorer | None = None) -> None:
-        self.base = BaseScorer(models)
+        self.base = BaseScorer(models, timing.stuck_seconds / 3)
         self.gateway = Gateway(backend, timing.request_seconds)
         self.watchdog = Watchdog(timing.stuck_seconds)
         self.owners: dict[int, Owner] = {}

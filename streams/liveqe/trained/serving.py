@@ -3,6 +3,7 @@
 from collections import OrderedDict, defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from math import inf
 from pathlib import Path
 from typing import Protocol
 
@@ -27,6 +28,8 @@ class Predictor(Protocol):
 class Serving:
     """A segment that a model has scored lately is not scored again."""
 
+    max_characters = inf  # of a source and its MT together
+
     def __init__(self, tokenized: bool) -> None:
         self._tokenized = tokenized
         self._recent: OrderedDict[bytes, BaseScores] = OrderedDict()
@@ -43,10 +46,8 @@ class Serving:
             keys.append(key := digest(16, model.name if model else None, *shard, event.source, event.mt))
             if key in self._recent:
                 self._recent.move_to_end(key)
-            elif model and event.source is not None and event.mt is not None:
-                with suppress(InvalidInput):
-                    texts = Text.of(event.source, self._tokenized), Text.of(event.mt, self._tokenized)
-                    batches[model][key] = Sample(*texts)
+            elif model and (sample := self._sample(event.source, event.mt)):
+                batches[model][key] = sample
         for model, samples in batches.items():
             found = model.predict(list(samples.values()))
             self._recent |= {
@@ -56,6 +57,12 @@ class Serving:
         while len(self._recent) > REMEMBERED:
             self._recent.popitem(last=False)
         return scores
+
+    def _sample(self, source: str | None, mt: str | None) -> Sample | None:
+        if source is not None and mt is not None and len(source) + len(mt) <= self.max_characters:
+            with suppress(InvalidInput):
+                return Sample(Text.of(source, self._tokenized), Text.of(mt, self._tokenized))
+        return None
 
 
 def _rounded(model: str, found: Verdicts) -> BaseScores:

@@ -18,7 +18,7 @@ from liveqe.trained.serving import Serving
 class Tuned:
     def __init__(self, backbone: Backbone, snapshot: Snapshot) -> None:
         self.number, self.name = snapshot.number, snapshot.name
-        self._backbone, self._weights = backbone, snapshot.weights()
+        self._backbone, self._weights = backbone, snapshot.weights(backbone)
 
     def predict(self, samples: Sequence[Sample]) -> list[Verdicts]:
         backbone, pieces = self._backbone, cut(self._backbone.tokeniser, samples)
@@ -34,6 +34,8 @@ class Tuned:
 
 class LiveModels(Serving):
     """A shard without a snapshot of its own has the shipped one, if this encoder has that."""
+
+    max_characters = 3_000  # a longer segment would hold up all others for seconds
 
     def __init__(self, backbone: Backbone, tokenized: bool) -> None:
         super().__init__(tokenized)

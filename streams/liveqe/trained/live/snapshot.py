@@ -10,7 +10,10 @@ from liveqe.trained.live.backbone import Backbone, Weights
 
 
 class Snapshot(NamedTuple):
-    """Number 0 is what every shard starts from."""
+    """Number 0 is what every shard starts from.
+
+    `data` has the weights by their order, since transformers may rename an encoder's layers.
+    """
 
     number: int
     name: str
@@ -19,7 +22,7 @@ class Snapshot(NamedTuple):
     @classmethod
     def of(cls, backbone: Backbone, number: int, weights: Weights) -> Snapshot:
         """A number comes again after a rollback, so the name also has a hash of the weights."""
-        data = safetensors.torch.save({path: weight.detach().half() for path, weight in weights.items()})
+        data = safetensors.torch.save({str(n): weights[path].half() for n, path in enumerate(backbone.blank)})
         return cls(number, f"{backbone.family}@{number}.{hashlib.sha256(data).hexdigest()[:6]}", data)
 
     @classmethod
@@ -28,5 +31,6 @@ class Snapshot(NamedTuple):
             cls(0, f"{backbone.family}@0", backbone.start.read_bytes()) if backbone.start.exists() else None
         )
 
-    def weights(self) -> Weights:
-        return {path: weight.to(DEVICE).float() for path, weight in safetensors.torch.load(self.data).items()}
+    def weights(self, backbone: Backbone) -> Weights:
+        stored = safetensors.torch.load(self.data)
+        return {path: stored[str(n)].to(DEVICE).float() for n, path in enumerate(backbone.blank)}

@@ -29,7 +29,9 @@ class Student:
     def __init__(self, backbone: Backbone, serving: Snapshot | None, passes: int) -> None:
         serving = serving or Snapshot.shipped(backbone)
         self._backbone, self._passes, self.buffer = backbone, passes, Buffer(passes)
-        self._number, self._serving = (serving.number, serving.weights()) if serving else (0, backbone.blank)
+        self._number, self._serving = (
+            (serving.number, serving.weights(backbone)) if serving else (0, backbone.blank)
+        )
         self._learner, self._untried = Learner(backbone, self._serving), 0
 
     @property
@@ -48,7 +50,7 @@ class Student:
         if not self._untried or len(rows) < MIN_TRIAL_ROWS:
             return None
         candidate = Snapshot.of(self._backbone, self._number + 1, self._learner.averaged)
-        weights, self._untried = candidate.weights(), 0
+        weights, self._untried = candidate.weights(self._backbone), 0
         loss, former = (self._learner.loss(each, rows) for each in (weights, self._serving))
         if loss < former:
             self._number, self._serving = candidate.number, weights
