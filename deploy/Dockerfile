@@ -1,4 +1,4 @@
-# docker build -f deploy/Dockerfile -t liveqe:0.3.0 .
+# docker build -f deploy/Dockerfile -t liveqe:0.4.0 .
 # Add --build-arg EXTRAS='[train]' to serve base models.
 FROM python:3.15-slim AS base
 # numba keeps machine code by the processor's model. `generic` lets the code from the build run anywhere.

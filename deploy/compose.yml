@@ -2,7 +2,7 @@
 name: liveqe
 
 x-worker: &worker
-  image: liveqe:0.3.0
+  image: liveqe:0.4.0
   pull_policy: never
   restart: unless-stopped
   depends_on: {kafka: {condition: service_healthy}}

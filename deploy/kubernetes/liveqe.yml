@@ -14,7 +14,7 @@ spec:
       securityContext: {runAsNonRoot: true, fsGroup: 10001, seccompProfile: {type: RuntimeDefault}}
       containers:
         - name: worker
-          image: liveqe:0.3.0
+          image: liveqe:0.4.0
           envFrom: [{secretRef: {name: liveqe}}]
           ports: [{name: http, containerPort: 8080}]
           resources: {requests: {cpu: "1", memory: 1Gi}, limits: {memory: 4Gi}}

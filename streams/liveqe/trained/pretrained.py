@@ -15,6 +15,8 @@ transformers.logging.disable_progress_bar()
 
 def load(kind: Any, name: str | Path) -> tuple[Any, Any]:
     """The model, in single precision with dropout off, and its tokeniser."""
+    if str(name).startswith((".", "/")) and not Path(name).is_dir():
+        raise InvalidInput(f"the model {name} cannot be loaded: there is no such folder")
     try:
         model = kind.from_pretrained(
             name, dtype=torch.float32, use_safetensors=isinstance(name, Path) or None
