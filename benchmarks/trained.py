@@ -6,13 +6,16 @@ import subprocess
 import sys
 import time
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 import numpy as np
+from msgspec.structs import replace
 
-from benchmarks.common import LIVEQE, QT21, cpu_seconds, data, row, rows_of, table
-from liveqe.logs.reading import Reading
+from benchmarks.common import LIVEQE, PAIRS, QT21, cpu_seconds, data, row, rows_of, table
+from liveqe.logs.log import Log
+from liveqe.logs.reading import Reading, Row
 from liveqe.trained.data import read_data
 from liveqe.trained.model import CARD, Model, evaluate
 from tests.support.events import write_log
@@ -65,6 +68,31 @@ def wmt16():
             found["mcc"],
             f"{rate:,.0f}",
         )
+
+
+def large():
+    """`linear` on 100,000 real rows of several language pairs. Dev and test share no source with them."""
+    MODELS.mkdir(parents=True, exist_ok=True)
+    dev, test = rows_of(QT21[0])[-4_000:-3_000], rows_of(QT21[0])[-3_000:]
+    unseen = {each.source for each in dev + test}
+    rows = [each for name in QT21 for each in rows_of(name)]
+    for pair in PAIRS:
+        rows += [each for _, each in Log([data() / "mlqe-pe" / pair / "train"], Row, Reading(pair))]
+    rows = [replace(each, segment_id=str(n)) for n, each in enumerate(rows) if each.source not in unseen]
+    parts = {"train": rows[:100_000], "dev": dev, "test": test}
+    train, dev, test = (write_log(MODELS / f"large-{name}.jsonl", part) for name, part in parts.items())
+    with TemporaryDirectory() as out:
+        command = LIVEQE, "train", "linear", "--tokenized", "--out", out, "--train", train, "--dev", dev
+        _, _, used = os.wait4(subprocess.Popen(command).pid, 0)
+        found = json.loads(subprocess.check_output([LIVEQE, "evaluate", out, test, "--json"]))
+    table("Rows", "CPU minutes", "Peak GiB", "F1-mult on test")
+    minutes = (used.ru_utime + used.ru_stime) / 60
+    row(
+        len(parts["train"]),
+        f"{minutes:.1f}",
+        f"{used.ru_maxrss / 2**20:.2f}",
+        f"{100 * found['f1_mult']:.2f}",
+    )
 
 
 def serving():
@@ -132,6 +160,6 @@ def streams():
 
 
 if __name__ == "__main__":
-    for case in (wmt16, serving, streams):
+    for case in (wmt16, large, serving, streams):
         if case.__name__ in (sys.argv[1:] or [case.__name__]):
             case()

@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 from sklearn.metrics import f1_score
 
-from liveqe.trained.linear.mira import Mira, update
+from liveqe.trained.linear.features import JOINED
+from liveqe.trained.linear.mira import averaged, blank, update
 from liveqe.trained.linear.sequence import Features, margins, viterbi
 from liveqe.trained.measures import best_threshold
 
@@ -34,16 +35,21 @@ def test_viterbi_and_margins(seed):
 @pytest.mark.parametrize("seed", SEEDS)
 def test_a_mira_step(seed):
     rng, words, c, miss = np.random.default_rng(seed), 1 + seed % 5, (0.01, 10.0)[seed % 2], 0.8
-    rows = rng.integers(6, size=(words + 1, 3), dtype=np.int32)
-    values = rng.random((words + 1, 3), np.float32)
-    gold, mira = np.append(rng.integers(2, size=words), 0).astype(np.uint8), Mira.blank(6)
-    mira.weights[:] = before = rng.normal(size=(6, 6)).astype(np.float32)
+    # Each template has three rows of its own, and the real features have the last two.
+    rows = 3 * np.arange(len(JOINED)) + rng.integers(3, size=(words + 1, len(JOINED)))
+    rows[rng.random(rows.shape) < 0.1] = -1
+    real, size = rng.random((words + 1, 2), np.float32), 3 * len(JOINED) + 2
+    gold, mira = np.append(rng.integers(2, size=words), 0).astype(np.uint8), blank(size)
+    before = rng.normal(size=(size, 6)).astype(np.float32)
+    before[:-2] *= JOINED.repeat(3, 0).repeat([2, 4], 1)
+    mira[:, :6] = before
 
     def counts(labels):
-        total = np.zeros((6, 6))
+        total = np.zeros((size, 6))
         for j, (a, b) in steps(labels):
-            for column in (b, 2 + 2 * a + b):
-                np.add.at(total[:, column], rows[j], values[j])
+            for column, joined in zip((b, 2 + 2 * a + b), JOINED.T, strict=True):
+                total[rows[j, joined & (rows[j] >= 0)], column] += 1
+                total[-2:, column] += real[j]
         return total
 
     def loss(labels):
@@ -54,10 +60,10 @@ def test_a_mira_step(seed):
 
     rival = max(sequences(words), key=loss)
     change = counts(gold) - counts(rival)
-    update(mira, Features(rows, values, np.ones((3, 2), bool)), 0, gold, c, miss, 0)
-    assert mira.weights == pytest.approx(
-        before + min(c, loss(rival) / (np.sum(change**2) + 1e-12)) * change, abs=1e-4
-    )
+    update(mira, Features(rows.astype(np.int32), real, np.arange(size - 2, size)), 0, gold, c, miss, 3)
+    change *= min(c, loss(rival) / (np.sum(change**2) + 1e-12))
+    assert mira[:, :6] == pytest.approx(before + change, abs=1e-4)
+    assert averaged(mira, 4) == pytest.approx(before + change / 4, abs=1e-4)
 
 
 def test_the_best_threshold_agrees_with_scikit_learn():

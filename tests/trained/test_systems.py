@@ -117,9 +117,24 @@ def test_a_training_row_s_rates_come_from_the_other_folds_alone(job):
 
 
 def test_linear_keeps_its_most_frequent_features(job, logs, tmp_path, monkeypatch):
-    monkeypatch.setattr("liveqe.trained.linear.sentences.MAX_FEATURES", 1_000)
+    monkeypatch.setattr("liveqe.trained.linear.shelf.MAX_FEATURES", 1_000)
     model, unseen = train("linear", with_options(job, tmp_path)), read_data([logs["test"]], Reading()).rows
     assert 500 < len(Tagger.load(tmp_path).keys) <= 1_000 + SIGNALS
+    assert evaluate(model.predict(unseen), unseen)["mcc"] > 0.6
+
+
+def test_with_many_rows_linear_tries_its_grid_briefly_and_learns_in_parts(job, logs, tmp_path, monkeypatch):
+    monkeypatch.setattr("liveqe.trained.linear.tagger.TRIAL_STEPS", 2 * len(job.train))
+    monkeypatch.setattr("liveqe.trained.annotation.annotator.PART_ROWS", 20)
+    lengths = []
+
+    def counting(steps, doing):
+        lengths.append(len(steps))
+        return steps
+
+    model = train("linear", replace(with_options(job, tmp_path, epochs=5), track=counting))
+    unseen = read_data([logs["test"]], Reading()).rows
+    assert lengths[1:] == [2, 2, 2, 2, 5]
     assert evaluate(model.predict(unseen), unseen)["mcc"] > 0.6
 
 

@@ -1,6 +1,8 @@
 """Annotates samples from a corpus of the training rows."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import compress
+from math import ceil
 from pathlib import Path
 from typing import NamedTuple
 
@@ -24,6 +26,7 @@ from liveqe.trained.samples import Labelled, Sample
 SPELLING, ENDING, NGRAM_LEFT, NGRAM_RIGHT, ALIGNED = range(3, 8)
 SIGNALS = 65
 FOLDS = 10
+PART_ROWS = 2_500
 MIN_POSTERIOR = 0.25
 
 Pipelines = tuple[str | None, str | None]
@@ -67,13 +70,23 @@ class Annotator(NamedTuple):
         return cls(corpus, (job.options.source_spacy, job.options.target_spacy))
 
 
-def annotate_training(job: Job) -> list[Annotated]:
-    """Each row from a corpus that lacks it, or its own post-edit would give its labels away."""
-    found: dict[int, Annotated] = {}
+def annotate_in_parts(job: Job) -> Iterator[tuple[Sequence[int], list[Annotated]]]:
+    """The places of some training rows from all over the log, and their annotations.
+
+    Each comes from a corpus that lacks the row, or its own post-edit would give its labels away.
+    """
+    folds = np.array([row.fold(FOLDS) for row in job.train])
     for fold in job.track(range(FOLDS), "annotating"):
-        places = [place for place, row in enumerate(job.train) if row.fold(FOLDS) == fold]
-        annotator = Annotator.of([row for row in job.train if row.fold(FOLDS) != fold], job)
-        found.update(zip(places, annotator.annotate([job.train[place] for place in places]), strict=True))
+        annotator = Annotator.of(list(compress(job.train, folds != fold)), job)
+        own = np.flatnonzero(folds == fold).tolist()
+        count = ceil(len(own) / PART_ROWS)
+        for places in (own[n::count] for n in range(count)):
+            yield places, annotator.annotate([job.train[place] for place in places])
+        del annotator
+
+
+def annotate_training(job: Job) -> list[Annotated]:
+    found = {place: each for part in annotate_in_parts(job) for place, each in zip(*part, strict=True)}
     return [found[place] for place in range(len(job.train))]
 
 

@@ -7,13 +7,13 @@ import numpy as np
 
 from liveqe.compiled import Array
 from liveqe.trained.annotation.annotator import SIGNALS, Annotated
-from liveqe.trained.linear.features import JOINED, feature_keys
+from liveqe.trained.linear.features import feature_keys
 from liveqe.trained.linear.sequence import Features
 from liveqe.trained.lookup import look_up
 
 SIGNAL_SCALE = 0.5
 STACKED_KEYS = (SIGNALS, SIGNALS + 1)
-MAX_FEATURES = 2**22  # which bounds the weights in memory; 10,000 rows have about a million
+BLOCK = 2**13  # positions
 
 
 class Sentences(NamedTuple):
@@ -33,18 +33,15 @@ class Sentences(NamedTuple):
             real = np.column_stack([real, own, np.roll(own, 1)])
         return cls(keys, real, np.cumsum([0, *(len(each.mt) + 1 for each in annotated)]))
 
-    def frequent(self) -> Array:
-        """The sorted keys, without the rarest if there are over MAX_FEATURES."""
-        keys, counts = map(np.concatenate, zip(*map(np.unique_counts, self.keys.T), strict=True))
-        if len(keys) > MAX_FEATURES:
-            keys = keys[counts > np.partition(counts, -MAX_FEATURES)[-MAX_FEATURES]]
-        return np.sort(np.append(keys, np.arange(self.real.shape[1])))
-
     def features(self, known: Array) -> Features:
-        """An unknown key has the value 0."""
-        joined = np.vstack([JOINED, np.ones((self.real.shape[1], 2), bool)])
-        rows, values = (np.empty((len(self.keys), len(joined)), kind) for kind in (np.int32, np.float32))
-        for k, (keys, value) in enumerate([*((keys, 1) for keys in self.keys.T), *enumerate(self.real.T)]):
-            rows[:, k], found = look_up(known, keys)
-            values[:, k] = value * found
-        return Features(rows, values, joined)
+        rows = np.empty(self.keys.shape, np.int32)
+        for start in range(0, len(rows), BLOCK):
+            rows[start : start + BLOCK] = _rows(known, self.keys[start : start + BLOCK])
+        return Features(rows, self.real, _rows(known, np.arange(self.real.shape[1])))
+
+
+def _rows(known: Array, keys: Array) -> Array:
+    """Sorted keys are found far sooner."""
+    distinct, inverse = np.unique(keys, return_inverse=True)
+    places, found = look_up(known, distinct)
+    return np.where(found, places, -1)[inverse]

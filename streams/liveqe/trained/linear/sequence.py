@@ -3,34 +3,52 @@
 A sentence of N words has N + 1 positions. The labels before the first word and at the last position are OK.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from liveqe.compiled import Array, kernel
+from liveqe.compiled import Array, inner, kernel
 
 PAIRS = 2  # a feature has a weight for each label, and from here for each pair of labels
 WEIGHTS = 6
 
 
 class Features(NamedTuple):
-    """For each position and template, a row of the weights and a value. `joined` is as in `features`."""
+    """For each position, the weights' rows for its binary features, and the values of its real ones.
+
+    The real ones have the rows `real_rows`. A row of -1 stands for a feature that has no weights.
+    """
 
     rows: Array
-    values: Array
-    joined: Array
+    real: Array
+    real_rows: Array
+
+
+@inner
+def _plus(sums: tuple[Any, ...], weights: Array, row: int, value: Any) -> tuple[Any, ...]:
+    """A tuple stays in registers."""
+    if row < 0:
+        return sums
+    return (
+        sums[0] + value * weights[row, 0], sums[1] + value * weights[row, 1],
+        sums[2] + value * weights[row, 2], sums[3] + value * weights[row, 3],
+        sums[4] + value * weights[row, 4], sums[5] + value * weights[row, 5],
+    )  # fmt: skip
 
 
 @kernel
 def potentials(weights: Array, features: Features, start: int, stop: int) -> Array:
     """The score of each position of a sentence, by the label before and its own."""
-    scores = np.zeros((stop - start, 2, 2))
+    scores, zero = np.empty((stop - start, 2, 2)), np.float32(0)
     for j in range(start, stop):
-        for k in range(len(features.joined)):
-            row, value = weights[features.rows[j, k]], features.values[j, k]
-            for before in range(2):
-                for label in range(2):
-                    scores[j - start, before, label] += value * (row[label] + row[PAIRS + 2 * before + label])
+        sums: tuple[Any, ...] = (zero, zero, zero, zero, zero, zero)
+        for k in range(features.rows.shape[1]):
+            sums = _plus(sums, weights, features.rows[j, k], np.float32(1))
+        for k in range(len(features.real_rows)):
+            sums = _plus(sums, weights, features.real_rows[k], features.real[j, k])
+        for before in range(2):
+            for label in range(2):
+                scores[j - start, before, label] = sums[label] + sums[PAIRS + 2 * before + label]
     return scores
 
 

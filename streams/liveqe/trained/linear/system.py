@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from liveqe.trained.annotation.annotator import Annotator, annotate_training
+from liveqe.trained.annotation.annotator import Annotator, annotate_in_parts
 from liveqe.trained.job import Job
 from liveqe.trained.linear.sentences import Sentences
 from liveqe.trained.linear.tagger import EPOCHS, Tagger
@@ -21,8 +21,9 @@ class Linear:
 
     @staticmethod
     def fit(job: Job) -> None:
-        train, annotator = Sentences.of(annotate_training(job)), Annotator.of(job.train, job)
-        Tagger.fit(job, train, Sentences.of(annotator.annotate(job.dev)), job.options.epochs or EPOCHS).save(
-            job.folder
-        )
+        annotator = Annotator.of(job.train, job)
+        dev = Sentences.of(annotator.annotate(job.dev))
         annotator.save(job.folder)
+        del annotator  # which can take 300 MB
+        train = ((places, Sentences.of(annotated)) for places, annotated in annotate_in_parts(job))
+        Tagger.fit(job, train, dev, job.options.epochs or EPOCHS).save(job.folder)

@@ -27,7 +27,7 @@ class Stacked:
         neural = cast(Neural, train_member("neural", job, job.train).system)
         annotated = annotate_training(job)
         train = Sentences.of(annotated, neural.jackknifed(job, annotated))
-        Tagger.fit(job, train, _sentences(neural, job.dev)).save(job.folder)
+        Tagger.fit(job, [(range(len(annotated)), train)], _sentences(neural, job.dev)).save(job.folder)
 
 
 def _sentences(neural: Neural, samples: Sequence[Sample]) -> Sentences:
