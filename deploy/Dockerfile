@@ -1,7 +1,7 @@
 # docker build -f deploy/Dockerfile -t liveqe:0.4.0 .
 # Add --build-arg EXTRAS='[train]' to serve base models.
 FROM python:3.15-slim AS base
-# numba keeps machine code by the processor's model. `generic` lets the code from the build run anywhere.
+# Machine code is kept by the processor's model. `generic` lets the code from the build run anywhere.
 ENV PATH=/opt/liveqe/bin:$PATH NUMBA_CPU_NAME=generic
 
 FROM base AS build
@@ -25,6 +25,6 @@ WORKDIR /data
 VOLUME /data
 EXPOSE 8080
 HEALTHCHECK --start-period=2m CMD ["python", "-c", "import urllib.request as u; u.urlopen('http://127.0.0.1:8080/healthz')"]
-# numba reads a cache only where it can write, and the image may be mounted read-only.
+# The image may be mounted read-only, so the cache, which other libraries also write to, is a copy.
 ENTRYPOINT ["sh", "-c", "cp -R /opt/liveqe/compiled/. \"$XDG_CACHE_HOME\"; exec liveqe \"$@\"", "liveqe"]
 CMD ["serve"]

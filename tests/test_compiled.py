@@ -1,12 +1,16 @@
 import os
+import shutil
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 import pytest
 from msgspec.structs import replace
 
+import liveqe
 from liveqe import Engine
 from liveqe.compiled import kernel, machine
 from liveqe.compiled.machine import SCRATCH_BYTES
@@ -56,6 +60,8 @@ def test_a_kernel_tells_its_arguments_types_apart():
 def test_a_kernel_raises_and_then_works_on():
     with pytest.raises(ValueError, match="backwards"):
         total(np.arange(8), Span(2, 1))
+    with pytest.raises(ValueError, match="negative"):
+        squares(1, -1)
     with pytest.raises(MemoryError):
         squares(1, SCRATCH_BYTES)
     assert total(np.arange(8), Span(1, 3)) == 3
@@ -72,6 +78,28 @@ def test_results_outlive_the_scratch_memory_and_leave_no_references():
 
 def test_what_a_kernel_in_a_loop_allocates_is_given_back():
     assert len(squares(600, 2**20)[0]) == 600 > SCRATCH_BYTES / 2**20
+
+
+def test_threads_take_turns_at_the_scratch_memory():
+    def work(count):
+        return all(squares(count, 8)[0][-1, 0] == (count - 1) ** 2 for _ in range(2_000))
+
+    with ThreadPoolExecutor() as pool:
+        assert all(pool.map(work, range(200, 204)))
+
+
+@kernel
+def swap_corners(matrix):
+    matrix[0, 0], matrix[-1, -1] = matrix[-1][np.uint64(matrix.shape[1] - 1)], matrix[0, 0] + 0.5
+
+
+def test_items_are_found_from_either_end_in_any_layout():
+    matrix = np.arange(12).reshape(3, 4)
+    for view in (matrix, matrix[:2, ::2].T):
+        wanted = view.copy()
+        wanted[0, 0], wanted[-1, -1] = view[-1, -1], view[0, 0]
+        swap_corners(view)
+        assert (view == wanted).all()
 
 
 @pytest.mark.parametrize("shape", [(1, 1, 1), (7, 0, 9), (3, 5, 8), (11, 149, 36), (6, 16, 7)])
@@ -101,17 +129,44 @@ def test_a_damaged_cache_is_compiled_again_and_a_whole_one_needs_no_numba(tmp_pa
     assert run(code, XDG_CACHE_HOME=str(tmp_path)) == (first, True)
 
 
+def test_processes_may_compile_at_once(tmp_path):
+    code = "import liveqe.online.memory.contexts as c; print(c.user_key(1))"
+    with ThreadPoolExecutor() as pool:
+        (first, _), (second, _) = pool.map(lambda _: run(code, XDG_CACHE_HOME=str(tmp_path)), range(2))
+    assert len(list((tmp_path / "liveqe").iterdir())) == 1
+    assert run(code, XDG_CACHE_HOME=str(tmp_path)) == (first, False) == (second, False)
+
+
+def test_a_kernel_is_compiled_again_when_a_constant_that_it_imports_changes(tmp_path):
+    package = shutil.copytree(
+        Path(liveqe.__file__).parent, tmp_path / "liveqe", ignore=lambda *_: ["trained"]
+    )
+    (package / "probe.py").write_text(
+        "from liveqe.compiled import kernel\nfrom liveqe.step import STEP\nstep = kernel(lambda n: n + STEP)"
+    )
+    for step in (1, 20):
+        (package / "step.py").write_text(f"STEP = {step}")
+        code = "from liveqe.probe import step; print(step(1))"
+        assert run(code, PYTHONPATH=str(tmp_path), XDG_CACHE_HOME=str(tmp_path / "cache"))[0] == str(1 + step)
+
+
 def test_no_event_loads_a_kernel_after_the_warm_up():
     code = """
 from msgspec.structs import replace
 from liveqe import Engine
 from liveqe.compiled import loading
+from liveqe.engine.exports import engine_of
+from liveqe.engine.transfer import units_of
+from liveqe.glossary.entries import Entry, Glossary
 from liveqe.simulation.sample import sample
 from liveqe.simulation.warm_up import warm_up
 
 warm_up()
 loaded, engine = set(loading._methods), Engine()
+engine.set_glossary(None, None, Glossary([Entry({"en": ["file"], "de": ["Datei"]}, {"de": ["Akte"]})]))
 for n, row in enumerate(sample(900)):
+    if n == 700:
+        engine = engine_of(units_of(engine), engine.settings)
     source, mt = f"{row.source} {n} MB", f"{n % 7} {row.mt} <b>{n}</b> x{n}" if n % 3 else row.mt
     row = replace(row, source=source if n % 3 else row.source, mt=mt, seconds=5.0 * (n % 2))
     engine.predict(replace(row.segment(), user=row.user if n % 5 else None, pseudo_reference=row.post_edit))

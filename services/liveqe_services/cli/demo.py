@@ -12,10 +12,10 @@ from typer import Option
 from liveqe.events import PostEdit, Prediction, Segment
 from liveqe_services.cli.settings import ServerOptions
 from liveqe_services.cli.terminal import print_streams, progress, run, writing
+lazy from liveqe.engine.engine import Engine
 lazy from liveqe.engine.journal import Arrival
 lazy from liveqe.settings import Settings
 lazy from liveqe.simulation.sample import PROBES, sample
-lazy from liveqe.simulation.warm_up import warm_up
 lazy from liveqe_services import deployment
 lazy from liveqe_services.deployment import open_gateway
 lazy from liveqe_services.http.access import Access
@@ -41,7 +41,7 @@ def demo(
 
     print("This demo is simulated: a made-up MT engine with set faults, and three made-up editors.")
     print("Its errors are far lower than real logs give.\n", flush=True)
-    warm_up()
+    Engine().learn(next(sample(1)))  # a first run compiles here, where Ctrl+C acts at once
     with tempfile.TemporaryDirectory() as folder:
         run(_teach(Path(folder), rows))
         if serve:

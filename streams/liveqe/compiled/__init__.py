@@ -3,7 +3,8 @@
 A segment takes dozens of short calls, so numba's own way into a function would cost more than the work. A
 kernel has a lean one, and these rules:
 
-- It takes arrays, bytes, numbers and tuples of them, by position. It has no defaults, and no `:=`.
+- It takes arrays, bytes, numbers and tuples of them, by position. It has no defaults, no `:=`, no
+  comprehensions and no closures.
 - Its arrays come from scratch memory, which is given back when it returns to Python, or returns no array to
   another kernel. So the body of a long loop that makes arrays should be a kernel of its own.
 - An array that it returns to Python is a copy, even if it is a view of an argument.

@@ -8,6 +8,7 @@ from numba import types
 from numba.core import cgutils
 from numba.np.numpy_support import as_dtype
 
+from liveqe.compiled.arrays import array_at
 from liveqe.compiled.functions import scratch, symbol
 from liveqe.compiled.machine import FLAGS, type_symbol
 
@@ -66,7 +67,7 @@ class Entry:
             )
         if isinstance(example, bytes):
             size = self._field(given, HEAD, SIZE)
-            return self._array(kind, python.bytes_as_string(given), [size], [SIZE(1)])
+            return array_at(context, builder, kind, python.bytes_as_string(given), [size])
         if isinstance(example, np.ndarray):
             characters = int(np.frombuffer(f"{example.dtype.char}{example.dtype.byteorder}".encode(), "h")[0])
             self._require(
@@ -79,7 +80,7 @@ class Entry:
                 [self._field(start, 8 * k, SIZE) for k in range(example.ndim)]
                 for start in (self._field(given, SHAPE, POINTER), self._field(given, STRIDES, POINTER))
             )
-            return self._array(kind, self._field(given, DATA, POINTER), shape, strides)
+            return array_at(context, builder, kind, self._field(given, DATA, POINTER), shape, strides)
         if isinstance(kind, types.Float):
             return context.cast(builder, python.float_as_double(given), types.float64, kind)
         if isinstance(kind, types.Boolean):
@@ -112,23 +113,6 @@ class Entry:
         if isinstance(kind, types.Number | types.Boolean | types.NoneType):
             return self._made(python.from_native_value(kind, value, None))
         raise TypeError(f"a kernel cannot return {kind} to Python")
-
-    def _array(self, kind: Any, data: Any, shape: list[Any], strides: list[Any]) -> Any:
-        array = self._context.make_array(kind)(self._context, self._builder)
-        size = self._context.get_abi_sizeof(self._context.get_data_type(kind.dtype))
-        if kind.layout == "C":  # so that the compiler knows the last one
-            strides = [SIZE(size)]
-            for length in shape[:0:-1]:
-                strides.insert(0, self._builder.mul(strides[0], length))
-        self._context.populate_array(
-            array,
-            data=self._builder.bitcast(data, array.data.type),
-            shape=shape,
-            strides=strides,
-            itemsize=size,
-            meminfo=None,
-        )
-        return array._getvalue()
 
     def _require(self, found: Any, wanted: Any) -> None:
         with cgutils.if_unlikely(self._builder, self._builder.icmp_unsigned("!=", found, wanted)):

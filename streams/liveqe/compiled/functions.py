@@ -7,13 +7,16 @@ that is left to `linking`.
 import inspect
 from collections.abc import Callable
 from functools import cache
+from types import FunctionType
 from typing import Any
 
 from llvmlite import binding, ir
 from numba import extending, types
-from numba.core import cgutils, codegen, compiler, compiler_machinery, lowering, typed_passes
+from numba.core import cgutils, codegen, compiler, typed_passes, untyped_passes
 from numba.core.registry import cpu_target
 
+from liveqe.compiled.arrays import NUMPY
+from liveqe.compiled.lowering import Lowering
 from liveqe.compiled.naming import name_of
 
 
@@ -29,29 +32,27 @@ class Unlinked(codegen.JITCodeLibrary):
         pass
 
 
-class _Uncounted(lowering.Lower):
-    """Scratch memory needs no reference counts."""
-
-    def incref(self, kind: Any, value: Any) -> None:
-        pass
-
-    def decref(self, kind: Any, value: Any) -> None:
-        pass
-
-
-@compiler_machinery.register_pass(mutates_CFG=True, analysis_only=False)
-class _Lowering(typed_passes.BaseNativeLowering):
-    _name = "uncounted_lowering"
-    lowering_class = _Uncounted
+_NEEDLESS = (
+    typed_passes.NopythonRewrites,  # fuses arithmetic on whole arrays, which is rare
+    typed_passes.IRLegalization,  # ends each variable's life, for the reference counts
+    # These are for what a kernel may not have.
+    untyped_passes.WithLifting,
+    untyped_passes.InlineClosureLikes,
+    untyped_passes.MakeFunctionToJitFunction,
+    untyped_passes.InlineInlinables,
+    untyped_passes.FindLiterallyCalls,
+    untyped_passes.LiteralUnroll,
+    untyped_passes.LiteralPropagationSubPipelinePass,
+)
 
 
 class _Pipeline(compiler.CompilerBase):
     def define_pipelines(self) -> list[Any]:
         pipeline = compiler.DefaultPassBuilder.define_nopython_pipeline(self.state)
         pipeline.passes = [
-            (_Lowering if step is typed_passes.NativeLowering else step, text)
+            (Lowering if step is typed_passes.NativeLowering else step, text)
             for step, text in pipeline.passes
-            if step is not typed_passes.NopythonRewrites  # it fuses arithmetic on whole arrays, which is rare
+            if step not in _NEEDLESS
         ]
         pipeline.finalize()
         return [pipeline]
@@ -64,8 +65,9 @@ def lowered(function: Callable[..., Any], kinds: tuple[Any, ...], inline: bool) 
     flags.nrt = flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = True
     flags.error_model = "numpy"
     library = Unlinked(context.codegen(), function.__qualname__)
+    body = FunctionType(function.__code__, function.__globals__ | {"np": NUMPY})
     result = compiler.compile_extra(
-        cpu_target.typing_context, context, function, kinds, None, flags, {}, library, _Pipeline
+        cpu_target.typing_context, context, body, kinds, None, flags, {}, library, _Pipeline
     )
     own = library.get_function(result.fndesc.mangled_name)
     if inline:

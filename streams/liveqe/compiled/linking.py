@@ -25,7 +25,7 @@ def compile_entry(function: Callable[..., Any], arguments: tuple[Any, ...], name
         result = lowered(function, tuple(map(_type_of, arguments)), False)
         entry = binding.parse_assembly(str(Entry(result, arguments, name).module))
         needed = _with_callees(result.library)
-        _optimise(entry, name, 1)
+        _tidy(entry)
         return [*needed, _code(entry, name, needed)]
 
 
@@ -46,16 +46,24 @@ def _with_callees(kernel: Unlinked) -> tuple[Code, ...]:
     for library in inlined:
         own = library._final_module if isinstance(library, Unlinked) else library._get_module_for_linking()
         module.link_in(own, preserve=True)
-    _optimise(module, kernel.symbol, 2)
+    _optimise(module, kernel.symbol)
     return *needed, _code(module, kernel.symbol, needed)
 
 
-def _optimise(module: Any, name: str, level: int) -> None:
+def _tidy(entry: Any) -> None:
+    """It only has to keep its variables in registers."""
+    passes = binding.create_new_module_pass_manager()
+    passes.add_sroa_pass()
+    passes.add_simplify_cfg_pass()
+    passes.run(entry, binding.create_pass_builder(_target(), binding.create_pipeline_tuning_options(1)))
+
+
+def _optimise(module: Any, name: str) -> None:
     """Loops over a sentence's words are too short to repay unrolling, and small code stays in the cache."""
     for each in (*module.functions, *module.global_variables):
         if not each.is_declaration and each.name != name:
             each.linkage = "internal"
-    options = binding.create_pipeline_tuning_options(level)
+    options = binding.create_pipeline_tuning_options(2)
     options.loop_interleaving = False
     passes = binding.create_pass_builder(_target(), options)
     passes.getModulePassManager().run(module, passes)

@@ -23,6 +23,8 @@ lazy from liveqe.compiled.linking import compile_entry, install_helpers
 
 _FOLDER = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "liveqe"
 _FASTCALL = 0x80
+# numba makes and discards errors by the thousand as it tries signatures, and would colour each message.
+os.environ.setdefault("NUMBA_DISABLE_ERROR_MESSAGE_HIGHLIGHTING", "1")
 
 
 class _Method(ctypes.Structure):

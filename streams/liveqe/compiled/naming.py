@@ -9,6 +9,7 @@ from typing import Any
 
 import llvmlite
 import numpy as np
+from llvmlite import binding
 
 from liveqe.compiled.machine import PROCESSOR
 
@@ -23,7 +24,7 @@ def name_of(function: Any, kinds: str) -> str:
 @cache
 def _toolchain() -> str:
     sources = [path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.[pl][yl]"))]
-    versions = sys.version, np.__version__, llvmlite.__version__, PROCESSOR
+    versions = sys.version, np.__version__, llvmlite.__version__, binding.get_process_triple(), PROCESSOR
     return hashlib.sha256(b"".join([*sources, repr(versions).encode()])).hexdigest()
 
 

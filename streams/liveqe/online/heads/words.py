@@ -44,4 +44,4 @@ class Words(Head):
         if lesson.trusted:
             rate = RATE * pace(evidence.learned, lesson.weight)
             self.network.learn(evidence.words, evidence.sentence, evidence.notes[_SEEN], lesson.targets, rate)
-            self.threshold = next_threshold(self.counts, evidence.p_bad, lesson.edits.bad)
+            self.threshold = next_threshold(self.counts, evidence.p_bad, lesson.targets)

@@ -75,7 +75,7 @@ def move(source: Array, table: Array) -> None:
     for bucket in range(len(old)):
         for slot in range(BUCKET):
             if old[bucket, COUNTS, slot] > 0:
-                key = old[bucket, KEYS, slot]
+                key: Any = np.int64(old[bucket, KEYS, slot])  # the type that other callers have
                 place = rarest(ids, search(ids, home(ids, key), key)[0])
                 if old[bucket, COUNTS, slot] > flat[place + np.uint64(COUNTS * BUCKET)]:
                     filled += flat[place] == 0

@@ -49,7 +49,7 @@ def limited(table: Array, max_bytes: int) -> Array:
 def add(table: Array, keep: Array, keys: Array, amounts: Array, new: int) -> Array:
     """`put_in` for Python. Returns the table, or the one that has taken its place to hold `new` more keys."""
     table = grown(table, new)
-    put_in(table, keep, keys, amounts)
+    put_in(table, np.broadcast_to(keep, len(keep)), keys, amounts)  # read-only, as a kernel's constants are
     return table
 
 
@@ -62,8 +62,8 @@ def grown(table: Array, new: int) -> Array:
         if buckets <= SMALL:
             table = _resized(table, wanted)
         else:
-            if head[UNMOVED]:  # only if a few additions have doubled the table
-                move_on(table, buckets)
+            while head[UNMOVED]:  # only if a few additions have doubled the table
+                move_on(table, STEP)
             head[FORMER] = head[UNMOVED] = buckets
             table = extended(table, wanted)
     return table
