@@ -20,6 +20,7 @@ from liveqe.trained.linear.tagger import Tagger
 from liveqe.trained.model import Model, evaluate
 from liveqe.trained.neural.rates import NO_RATES, RATES, learn_rates
 from liveqe.trained.samples import Sample, Text
+from liveqe.trained.stacked.system import MEMORY_KEY
 from liveqe.trained.training import train
 from tests.support.events import rows
 from tests.support.jobs import with_options
@@ -105,6 +106,21 @@ def test_models_of_format_1_open_with_their_scores(models, job, tmp_path):
         assert np.allclose(old.words, new.words, atol=1e-4)
 
 
+def test_stacked_needs_its_memory_from_format_4_on(models, job, tmp_path):
+    """An older model has neither the memory nor weights for it."""
+    shutil.copytree(job.folder / "full/stacked", tmp_path, dirs_exist_ok=True)
+    keys, weights = Tagger.load(tmp_path)
+    older = ~np.isin(keys, (MEMORY_KEY, MEMORY_KEY + 1))
+    Tagger(keys, weights * older[:, None]).save(tmp_path)
+    expected = Model(tmp_path).system.score(job.dev)
+    (tmp_path / "memory.msgpack").unlink()
+    with pytest.raises(InvalidInput, match="damaged"):
+        Model(tmp_path)
+    Tagger(keys[older], weights[older]).save(tmp_path)
+    for old, new in zip(Model(tmp_path).system.score(job.dev), expected, strict=True):
+        assert np.array_equal(old.words, new.words)
+
+
 def test_a_training_row_s_rates_come_from_the_other_folds_alone(job):
     annotated, rng = Annotator.of(job.train, job).annotate(job.dev), np.random.default_rng(0)
     targets, folds = [rng.integers(0, 2, (len(row.mt), 4)) for row in job.dev], [n % 3 for n in range(80)]
@@ -183,8 +199,8 @@ def test_a_newer_or_damaged_model_is_refused(job, tmp_path):
     (tmp_path / "linear.safetensors").write_bytes(b"cut")
     with pytest.raises(InvalidInput, match="damaged"):
         Model(tmp_path)
-    (tmp_path / "model.json").write_text(json.dumps({"format": 4}))
-    with pytest.raises(InvalidInput, match="format 4"):
+    (tmp_path / "model.json").write_text(json.dumps({"format": 5}))
+    with pytest.raises(InvalidInput, match="format 5"):
         Model(tmp_path)
 
 

@@ -18,7 +18,7 @@ from liveqe.trained.job import Job
 from liveqe.trained.measures import measures
 from liveqe.trained.samples import Labelled, Sample, Scores
 
-MODEL_VERSION = 3
+MODEL_VERSION = 4
 CARD = "model.json"
 _EXTRAS = {"torch": "train", "transformers": "train", "spacy": "syntax"}
 

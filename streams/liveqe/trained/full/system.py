@@ -12,9 +12,9 @@ from safetensors.numpy import load_file, save_file
 from liveqe.errors import InvalidInput
 from liveqe.trained.ape.system import Ape
 from liveqe.trained.encoder.system import Encoder
-from liveqe.trained.full.memory import FrozenMemory, learn_memory
 from liveqe.trained.full.stacker import Evidence, Stacker
 from liveqe.trained.job import Job
+from liveqe.trained.memory import FrozenMemory, learn_memory, logits
 from liveqe.trained.samples import Sample, Scores
 from liveqe.trained.stacked.system import Stacked
 from liveqe.trained.training import train_member
@@ -41,7 +41,7 @@ class Members:
             columns = (
                 words,
                 encoder.gaps,
-                np.log((p + 0.01) / (1.01 - p)),
+                logits(p),
                 np.log(0.01 - forced),
                 np.exp(forced),
             )

@@ -6,13 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from liveqe.compiled import Array
-from liveqe.trained.annotation.annotator import SIGNALS, Annotated
+from liveqe.trained.annotation.annotator import Annotated
 from liveqe.trained.linear.features import feature_keys
 from liveqe.trained.linear.sequence import Features
 from liveqe.trained.lookup import look_up
 
 SIGNAL_SCALE = 0.5
-STACKED_KEYS = (SIGNALS, SIGNALS + 1)
 BLOCK = 2**13  # positions
 
 
@@ -24,12 +23,12 @@ class Sentences(NamedTuple):
     bounds: Array
 
     @classmethod
-    def of(cls, annotated: Sequence[Annotated], stacked: Sequence[Array] | None = None) -> Sentences:
-        """`stacked` has a value for each word, which is a feature of that word and of the next."""
+    def of(cls, annotated: Sequence[Annotated], *stacked: Sequence[Array]) -> Sentences:
+        """Each of `stacked` has a value for each word, which is a feature of that word and of the next."""
         keys = np.concatenate([feature_keys(each.source, each.mt) for each in annotated])
         real = SIGNAL_SCALE * np.concatenate([each.signals for each in annotated])
-        if stacked is not None:
-            own = np.concatenate([np.append(words, 0) for words in stacked], dtype=np.float32)
+        for values in stacked:
+            own = np.concatenate([np.append(words, 0) for words in values], dtype=np.float32)
             real = np.column_stack([real, own, np.roll(own, 1)])
         return cls(keys, real, np.cumsum([0, *(len(each.mt) + 1 for each in annotated)]))
 

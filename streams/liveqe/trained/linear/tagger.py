@@ -15,7 +15,7 @@ from liveqe.compiled import Array
 from liveqe.trained.annotation.annotator import SIGNALS
 from liveqe.trained.job import Job
 from liveqe.trained.linear.mira import averaged, blank, update
-from liveqe.trained.linear.sentences import STACKED_KEYS, Sentences
+from liveqe.trained.linear.sentences import Sentences
 from liveqe.trained.linear.sequence import Features, margins, potentials
 from liveqe.trained.linear.shelf import Part, Shelf
 from liveqe.trained.measures import all_bad, best_threshold
@@ -81,7 +81,7 @@ def _judged(
                 step += 1
         if done % JUDGE_EVERY == 0 or done == epochs:
             weights = averaged(mira, step)
-            weights[np.isin(train.keys, STACKED_KEYS)] *= STACKED_GAIN
+            weights[judged.real_rows[SIGNALS:]] *= STACKED_GAIN
             f1_mult, _ = best_threshold(np.concatenate(_margins(weights, judged, dev.bounds)), bad)
             log.debug("C %g, cost %g, epoch %d: F1-mult %.4f", *point, done, f1_mult)
             yield _Judged(f1_mult, point, weights)

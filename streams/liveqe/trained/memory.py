@@ -1,9 +1,10 @@
-"""The adaptive model as a member of the stack: it learns the training rows once, and is then frozen."""
+"""The adaptive model as a member of a stack: it learns the training rows once, and is then frozen."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import msgspec
+import numpy as np
 from safetensors.numpy import load_file
 
 from liveqe import codec
@@ -25,14 +26,31 @@ def _example(sample: Sample) -> Example:
     return Example(sample.source.tokens, sample.mt.tokens, Context())
 
 
-def learn_memory(rows: Sequence[Labelled], folder: Path) -> None:
+def _learned(rows: Iterable[Labelled]) -> Adaptive:
     model = Adaptive()
     model.limit(MAX_BYTES)
     for row in rows:
         if row.post_edit is not None:
             edits = compare(row.mt.tokens, row.post_edit.tokens)
             model.learn(_example(row), Lesson(edits, changed=edits.count > 0))
-    (folder / FILE).write_bytes(msgspec.msgpack.encode(dump_shard(Shard(None, "", "", model))))
+    return model
+
+
+def learn_memory(rows: Sequence[Labelled], folder: Path) -> None:
+    (folder / FILE).write_bytes(msgspec.msgpack.encode(dump_shard(Shard(None, "", "", _learned(rows)))))
+
+
+def logits(p: Array) -> Array:
+    return np.log((p + 0.01) / (1.01 - p))
+
+
+def jackknifed(rows: Sequence[Labelled], folds: int) -> list[Array]:
+    """Each row's probabilities, as in `read`, from a memory that has learned only the other folds."""
+    found: dict[int, Array] = {}
+    for fold in range(folds):
+        model = _learned(row for row in rows if row.fold(folds) != fold)
+        found |= {n: model.read(_example(row)).p for n, row in enumerate(rows) if row.fold(folds) == fold}
+    return [found[n] for n in range(len(rows))]
 
 
 def _from_format_2(path: Path) -> Adaptive:
