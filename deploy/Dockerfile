@@ -25,6 +25,6 @@ WORKDIR /data
 VOLUME /data
 EXPOSE 8080
 HEALTHCHECK --start-period=2m CMD ["python", "-c", "import urllib.request as u; u.urlopen('http://127.0.0.1:8080/healthz')"]
-# The image may be mounted read-only, so the cache, which other libraries also write to, is a copy.
+# numba reads a cache only where it can write, and the image may be mounted read-only.
 ENTRYPOINT ["sh", "-c", "cp -R /opt/liveqe/compiled/. \"$XDG_CACHE_HOME\"; exec liveqe \"$@\"", "liveqe"]
 CMD ["serve"]

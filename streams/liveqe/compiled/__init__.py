@@ -1,72 +1,71 @@
-"""Numeric kernels: Python functions that numba compiles, on their first use on a machine.
+"""Compiles numeric kernels with numba and caches the machine code in the user's cache folder."""
 
-A segment takes dozens of short calls, so numba's own way into a function would cost more than the work. A
-kernel has a lean one, and these rules:
-
-- It takes arrays, bytes, numbers and tuples of them, by position. It has no defaults, no `:=`, no
-  comprehensions and no closures.
-- Its arrays come from scratch memory, which is given back when it returns to Python, or returns no array to
-  another kernel. So the body of a long loop that makes arrays should be a kernel of its own.
-- An array that it returns to Python is a copy, even if it is a view of an argument.
-- There is no `fastmath`. With it, a loop's vector and scalar forms round differently, and which of them
-  runs depends on where the arrays happen to lie in memory.
-"""
-
+import hashlib
+import logging
+import os
+import re
+import sys
 from collections.abc import Callable
-from functools import partial, update_wrapper
-from threading import RLock
+from contextlib import suppress
+from functools import cache, partial
+from pathlib import Path
 from typing import Any
 
+import numba
+from numba.core import event
 from numpy.typing import NDArray
-
-lazy from liveqe.compiled.functions import intrinsic_type, kernel_type
-lazy from liveqe.compiled.loading import machine_code
 
 Array = NDArray[Any]
 
-_LOADING = RLock()
+_CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "liveqe"
 
 
-class _Kernel(partial[Any]):
-    """Calls a chain of machine code. Each link takes one set of types, and hands any other to the next."""
+class _Notice(event.Listener):
+    said = False
 
-    def __new__(cls, function: Callable[..., Any]) -> _Kernel:
-        def learn_types(*arguments: Any) -> Any:
-            with _LOADING:
-                code = machine_code(function, arguments, self.func)
-                self.__setstate__((code, (), {}, vars(self)))  # type: ignore[attr-defined]
-            return code(*arguments)
+    def on_start(self, compiling: Any) -> None:
+        if not self.said and compiling.data["dispatcher"].py_func.__module__.startswith("liveqe."):
+            self.said = True
+            logging.getLogger("liveqe").warning("Compiling for this machine, once. It can take a minute.")
 
-        self = super().__new__(cls, learn_types)
-        return update_wrapper(self, function)  # type: ignore[return-value]
-
-    @property
-    def _numba_type_(self) -> Any:
-        return kernel_type(self.__wrapped__, False)  # type: ignore[attr-defined]
+    def on_end(self, compiling: Any) -> None:
+        pass
 
 
-class _Inner(partial[Any]):
-    @property
-    def _numba_type_(self) -> Any:
-        return kernel_type(self.func, True)
+event.register("numba:compile", _Notice())
 
 
-class _Intrinsic(partial[Any]):
-    @property
-    def _numba_type_(self) -> Any:
-        return intrinsic_type(self.func)
+@cache
+def _fingerprint(module: str) -> str:
+    """Changes with the module and what it imports functions or constants from, as numba misses such edits."""
+    source = Path(sys.modules[module].__file__ or "").read_text("utf-8")
+    imports = re.findall(r"(?m)^from (liveqe\.[\w.]+) import (\([^)]*|.*)", source)
+    used = [name for name, taken in imports if re.search(r"\b([a-z]\w*|[A-Z_]+)\b", taken)]
+    return hashlib.sha256("".join([source, *map(_fingerprint, used)]).encode()).hexdigest()
+
+
+# There is no `fastmath`: with it, a loop's vector and scalar forms round differently, and which of them runs
+# depends on where the arrays happen to lie in memory.
+_compile: Any = partial(numba.njit, error_model="numpy", no_cfunc_wrapper=True)
 
 
 def kernel[Function: Callable[..., Any]](function: Function) -> Function:
-    """Python and other kernels may call it."""
-    return _Kernel(function)  # type: ignore[return-value]
+    """Compiles a function on first use. Where the cache cannot be written, each process does so itself."""
+    usual = numba.config.CACHE_DIR
+    numba.config.CACHE_DIR = folder = str(Path(usual or _CACHE) / _fingerprint(function.__module__)[:16])
+    with suppress(OSError):
+        Path(folder).mkdir(parents=True, exist_ok=True)
+    try:
+        return _compile(function, cache=os.access(folder, os.W_OK))
+    finally:
+        numba.config.CACHE_DIR = usual
+
+
+def nested[Function: Callable[..., Any]](function: Function) -> Function:
+    """A kernel that only other kernels call, which spares compiling a way in from Python."""
+    return _compile(function, no_cpython_wrapper=True)
 
 
 def inner[Function: Callable[..., Any]](function: Function) -> Function:
-    """A small function that is inlined into kernels. Called from Python, it runs as Python."""
-    return update_wrapper(_Inner(function), function)  # type: ignore[return-value]
-
-
-def intrinsic(definition: Callable[..., Any]) -> Any:
-    """As `numba.extending.intrinsic`, but it imports numba only if something must be compiled."""
-    return _Intrinsic(definition)
+    """A `nested` function that makes and returns no array: it is inlined, free of reference counting."""
+    return _compile(function, forceinline=True, _nrt=False, no_cpython_wrapper=True)

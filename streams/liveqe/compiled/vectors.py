@@ -3,11 +3,10 @@
 from itertools import product
 from typing import Any
 
-lazy from llvmlite import ir
-lazy from numba import types
-lazy from numba.core import cgutils
-
-from liveqe.compiled import intrinsic
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
 
 LANES = 8
 TILE_ROWS, TILE_VECTORS = 5, 2  # their sums and operands fill the processor's sixteen registers

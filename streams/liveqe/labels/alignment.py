@@ -5,14 +5,14 @@ Words are small integers from `encode`. One machine word holds a block of 64 ref
 
 import numpy as np
 
-from liveqe.compiled import Array, inner, kernel
+from liveqe.compiled import Array, inner, kernel, nested
 
 BLOCK = 64
 ONE = np.uint64(1)
 SAME_AS_DIAGONAL, GROWS_WITH_HYPOTHESIS = range(2)
 
 
-@kernel
+@nested
 def encode(hypothesis: Array, reference: Array) -> tuple[Array, Array, Array]:
     """Numbers the words by their first place in the reference, and maps each to a bit set of its places."""
     size = 16
@@ -38,7 +38,7 @@ def _slot(first: Array, reference: Array, word: int) -> int:
     return slot
 
 
-@inner
+@nested
 def workspace(hyp: Array, places: Array) -> tuple[Array, Array]:
     """The scratch arrays of `distance`."""
     return np.empty(len(hyp), np.int64), np.empty((places.shape[1], len(hyp), 2), np.uint64)

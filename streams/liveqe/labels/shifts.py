@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from liveqe.compiled import Array, inner, kernel
+from liveqe.compiled import Array, inner, nested
 from liveqe.labels.alignment import BLOCK, distance, encode, follow, workspace
 
 MAX_SHIFT_WORDS = 10
@@ -24,7 +24,7 @@ def _move(words: Array, start: int, length: int, after: int) -> None:
             words[left + k], words[right - 1 - k] = words[right - 1 - k], words[left + k]
 
 
-@kernel
+@nested
 def _candidates(hyp: Array, ref: Array, partner: Array, anchor: Array) -> list[tuple[int, int, int]]:
     """(start, length, after) of each phrase that is wrong where it stands and wanted elsewhere."""
     found = []
@@ -65,7 +65,7 @@ def window_of(anchor: Array, words: int, first: int, last: int) -> tuple[int, in
     return low, high, anchor[low - 1] + 1 if low else 0, anchor[high - 1] + 1 if high < len(anchor) else words
 
 
-@kernel
+@nested
 def _shift(
     hyp: Array, ref: Array, places: Array, carry: Array, trace: Array, edits: int, steps: int
 ) -> tuple[bool, int]:
@@ -97,7 +97,7 @@ def _shift(
     return best_gain > 0, steps
 
 
-@kernel
+@nested
 def edits_with_shifts(hypothesis: Array, reference: Array) -> int:
     """Insertions, deletions, substitutions and shifts that turn the hypothesis into the reference."""
     hyp, ref, places = encode(hypothesis, reference)

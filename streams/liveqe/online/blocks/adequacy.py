@@ -6,7 +6,7 @@ from typing import ClassVar
 import msgspec
 import numpy as np
 
-from liveqe.compiled import Array, inner, kernel
+from liveqe.compiled import Array, inner, kernel, nested
 from liveqe.online.evidence import NOTHING, Block, Evidence
 from liveqe.online.example import Lesson
 from liveqe.online.memory.aligner import LEVELS, NEW_PAIRS, ONE, Alignment, align, band_start, count_alignment
@@ -120,7 +120,7 @@ def _signed(jump: int) -> float:
     return 2.0 * np.sign(jump) * squash(abs(jump))
 
 
-@kernel
+@nested
 def _translation(
     rows: Array, source: Array, mt: Array, alignment: Alignment, aligned: Array, level: int
 ) -> None:

@@ -6,7 +6,7 @@ from typing import ClassVar
 import msgspec
 import numpy as np
 
-from liveqe.compiled import Array, kernel
+from liveqe.compiled import Array, kernel, nested
 from liveqe.labels.ter import BAD_GAP, BAD_WORD
 from liveqe.online.evidence import NOTHING, Block, Evidence, Note
 from liveqe.online.example import Lesson
@@ -63,7 +63,7 @@ class Lexicon(Block):
         self.sums = limited(self.sums, max_bytes)
 
 
-@kernel
+@nested
 def _keys(source: Array, mt: Array, aligned: Array, editors: Array) -> Array:
     """For each word, the keys that are about it, then those about the gap before it; for each editor."""
     keys = np.empty(len(editors) * (len(mt) + 1) * KEYS, np.int64)

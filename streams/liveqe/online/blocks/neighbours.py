@@ -6,7 +6,7 @@ from typing import ClassVar
 import msgspec
 import numpy as np
 
-from liveqe.compiled import Array, kernel
+from liveqe.compiled import Array, kernel, nested
 from liveqe.online.evidence import Block, Evidence
 from liveqe.online.example import Lesson
 from liveqe.online.memory import sentences
@@ -82,7 +82,7 @@ def _recall(
     return places, similarity, history, _signals(mt, ring, places, similarity, contexts[0])
 
 
-@kernel
+@nested
 def _signals(
     mt: Array, ring: Array, places: Array, similarity: Array, contexts: Array
 ) -> tuple[Array, Array]:

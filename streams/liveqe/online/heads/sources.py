@@ -81,10 +81,10 @@ def source_tags(words: int, mt: Array, post_edit: Array, posterior: Array) -> Ar
     edited, offered = post_edit[:, WORD].copy(), mt[:, WORD].copy()
     partner, bad = align(edited, offered)[1], np.zeros((words + 1, 1), np.float32)
     for j in range(len(edited)):
+        start = band_start(words, len(edited), j)
         if partner[j] < 0 or offered[partner[j]] != edited[j]:
             for k in range(posterior.shape[1]):
-                if posterior[j, k] > ALIGNED:
-                    bad[band_start(words, len(edited), j) + k, 0] = 1
+                bad[start + k, 0] = max(bad[start + k, 0], posterior[j, k] > ALIGNED)
     return bad
 
 

@@ -7,7 +7,7 @@ Here the support set's kernel matrix has a Cholesky factor, and the caller adds 
 
 import numpy as np
 
-from liveqe.compiled import Array, inner, kernel
+from liveqe.compiled import Array, inner, nested
 
 THETA, MARGIN, SET = range(3)  # the rows of `duals`: coefficient, f(x) - y, and the set, signed like theta
 REMAINING, SUPPORT, ERROR, OUTSIDE = range(4)
@@ -110,7 +110,7 @@ def _next_move(duals: Array, rates: Array, c: float, epsilon: float) -> tuple[fl
     return shortest, who, target
 
 
-@kernel
+@nested
 def drive(
     gram: Array, factor: Array, support: Array, duals: Array,
     count: int, size: int, sample: int, leaving: bool, c: float, epsilon: float,
@@ -156,7 +156,7 @@ def drive(
     return size, shift
 
 
-@kernel
+@nested
 def centre(duals: Array, count: int, size: int, c: float, epsilon: float) -> tuple[int, float]:
     """With every theta at a bound, a range of biases is optimal. Takes its middle, as libsvm does."""
     low, high = -np.inf, np.inf

@@ -22,7 +22,7 @@ FIRST_SPREAD = 0.08
 LEAK = np.float32(0.15)  # with none, a third of the units die under steps of one sentence
 
 
-@inner
+@kernel
 def _sizes(shape: Shape) -> tuple[int, int, int, int]:
     """Where each matrix ends in the flat parameters."""
     item, whole, first, second, outputs = shape
@@ -32,7 +32,7 @@ def _sizes(shape: Shape) -> tuple[int, int, int, int]:
     return a, b, c, c + second * outputs
 
 
-@inner
+@kernel
 def matrices(flat: Array, shape: Shape) -> tuple[Array, Array, Array, Array]:
     a, b, c, d = _sizes(shape)
     item, whole, first, second, outputs = shape

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from liveqe.compiled import Array, inner, kernel
+from liveqe.compiled import Array, inner, kernel, nested
 from liveqe.compiled.vectors import LANES, TILE_ROWS, TILE_VECTORS, multiply_tile
 
 
@@ -21,14 +21,14 @@ def multiply(left: Array, right: Array, out: Array) -> None:
         _copy(result, out)
 
 
-@inner
+@nested
 def product(left: Array, right: Array) -> Array:
     out = np.empty((len(left), right.shape[1]), np.float32)
     multiply(left, right, out)
     return out
 
 
-@inner
+@nested
 def transposed(matrix: Array) -> Array:
     out = np.empty((matrix.shape[1], len(matrix)), np.float32)
     _copy(matrix.T, out)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from liveqe.compiled import Array, inner, kernel
+from liveqe.compiled import Array, nested
 from liveqe.labels.alignment import align
 from liveqe.online.memory.sentences import short
 from liveqe.text.scanner import FORM
@@ -11,7 +11,7 @@ MATCHED, PRESENT, PAIRED, MISSING = range(4)
 NEAR = 48  # how far from its own place a word is looked for
 
 
-@inner
+@nested
 def forms_of(tokens: Array) -> Array:
     forms = np.empty(len(tokens), np.int32)
     for j in range(len(tokens)):
@@ -19,7 +19,7 @@ def forms_of(tokens: Array) -> Array:
     return forms
 
 
-@inner
+@nested
 def _wide(words: Array) -> Array:
     wide = np.empty(len(words), np.int64)
     for j in range(len(words)):
@@ -27,7 +27,7 @@ def _wide(words: Array) -> Array:
     return wide
 
 
-@kernel
+@nested
 def agreement(mt: Array, other: Array) -> tuple[float, Array, Array]:
     """The edit rate to another sentence, each word's equal partner there, and how it fares."""
     edits, partner, missing = align(_wide(mt), _wide(other))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from liveqe.compiled import Array, inner, kernel
+from liveqe.compiled import Array, inner, kernel, nested
 from liveqe.online.memory.ngrams import COUNTS
 from liveqe.online.memory.table import grown, put_in, read
 from liveqe.text.scanner import STEM, WORD, mix
@@ -31,7 +31,7 @@ class Alignment(NamedTuple):
     keys: Array  # of `seen` and then `pairs`, in the table
 
 
-@inner
+@kernel
 def band_start(source_words: int, target_words: int, j: int) -> int:
     return (
         0
@@ -40,7 +40,7 @@ def band_start(source_words: int, target_words: int, j: int) -> int:
     )
 
 
-@kernel
+@nested
 def _keys(source: Array, target: Array) -> Array:
     """The words at both levels, then the pairs at both levels."""
     width, words = min(BAND, len(source)), len(source) + len(target)
@@ -86,7 +86,7 @@ def _pass(emission: Array, messages: Array, around: Array, words: int, direction
             here[k] = message[k] * emission[j, k] / total
 
 
-@kernel
+@nested
 def _posterior(source: Array, target: Array, seen: Array, pairs: Array) -> Array:
     words, (count, width) = len(source), pairs.shape[1:]
     emission, posterior = np.empty((count, width), np.float32), np.empty((count, width), np.float32)
@@ -152,7 +152,7 @@ def read_alignment(table: Array, source: Array, target: Array) -> Alignment:
     return Alignment(*align(table, source, target))
 
 
-@kernel
+@nested
 def _amounts(seen: Array, pairs: Array, posterior: Array, weight: float) -> Array:
     """A pair counts in part by its posterior, and in part by how its words go together in any place.
 

@@ -23,7 +23,7 @@ SMALL = 2**13  # a table of no more buckets fits the cache, so it can be kept fu
 REACH = 8  # the buckets that a key of a small table may lie in
 
 
-@inner
+@kernel
 def header(table: Array) -> Array:
     return table.view(np.int32)[-1, KEYS]
 

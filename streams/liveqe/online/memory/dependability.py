@@ -5,7 +5,7 @@ A word that always does, and here does not, has been lost or has no place. Most 
 
 import numpy as np
 
-from liveqe.compiled import Array, inner, kernel
+from liveqe.compiled import Array, inner, kernel, nested
 from liveqe.online.memory.aligner import BAND, Alignment, band_start
 from liveqe.online.memory.table import put_in
 from liveqe.online.signals import at
@@ -71,7 +71,7 @@ def usual_shares(source: Array, target: Array, seen: Array, pairs: Array) -> Arr
     return shares
 
 
-@kernel
+@nested
 def count_dependability(table: Array, source: Array, target: Array, alignment: Alignment) -> None:
     """The aligner has not yet learned this pair. A word that is new has no usual translation to miss."""
     seen, pairs = alignment.seen, alignment.pairs

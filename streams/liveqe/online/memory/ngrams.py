@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from liveqe.compiled import Array, kernel
+from liveqe.compiled import Array, kernel, nested
 from liveqe.online.memory.table import grown, has_room, put_in, read
 from liveqe.online.signals import at
 from liveqe.text.scanner import WORD, mix
@@ -13,7 +13,7 @@ NEW_KEYS = 2  # that a word is likely to add
 COUNTS = np.ones(1, np.float32)  # what a table of plain counts keeps
 
 
-@kernel
+@nested
 def _keys(tokens: Array) -> Array:
     """The n-grams that end at each word, and at the sentence's two edges."""
     keys = np.empty((len(tokens) + 2) * ORDER, np.int64)

@@ -5,7 +5,7 @@ A record is a header, then the source's words, the MT's words, the MT's tags and
 
 import numpy as np
 
-from liveqe.compiled import Array, inner, kernel
+from liveqe.compiled import Array, inner, kernel, nested
 from liveqe.online.memory.contexts import PAIR, SOURCE, USER
 from liveqe.online.memory.table import has_room, put_in, read
 from liveqe.online.signals import at
@@ -23,12 +23,12 @@ CANDIDATES = 4  # other sources that are compared in full, of those that share t
 MIN_SIMILARITY = 0.3
 
 
-@inner
+@kernel
 def short(key: int) -> int:
     return key & 0x7FFFFFFF
 
 
-@inner
+@kernel
 def parts(ring: Array, place: int) -> tuple[Array, Array, Array, Array]:
     """A record's source, MT, tags and post-edit."""
     source, words = place + HEADER, ring[place + MT_WORDS]
@@ -42,7 +42,7 @@ def parts(ring: Array, place: int) -> tuple[Array, Array, Array, Array]:
     )
 
 
-@kernel
+@nested
 def _index_keys(source: Array, contexts: Array) -> Array:
     """The whole source, then each word and each pair of words."""
     keys = np.empty(2 * len(source) + 1, np.int64)
@@ -64,7 +64,7 @@ def _similarity(known: Array, source: Array, other: Array) -> float:
     return min(0.99, min(shared, 2 * len(source)) / (len(source) + len(other)))
 
 
-@kernel
+@nested
 def nearest(
     index: Array, ring: Array, source: Array, mt: Array, contexts: Array
 ) -> tuple[Array, Array, tuple[bool, bool]]:
@@ -164,7 +164,7 @@ def _is_same(words: Array, tokens: Array) -> bool:
     return same
 
 
-@inner
+@nested
 def _history(postings: Array, ring: Array, mt: Array, contexts: Array) -> tuple[bool, bool]:
     """Whether editors have approved this translation of this source, and whether they have corrected it.
 
@@ -222,6 +222,6 @@ def with_room(ring: Array, size: int) -> Array:
     return np.pad(ring, (0, min(limit, 3 * end // 2) - len(ring))) if len(ring) < min(limit, end) else ring
 
 
-@inner
+@kernel
 def record_size(source: int, mt: int, post_edit: int) -> int:
     return HEADER + source + 2 * mt + post_edit

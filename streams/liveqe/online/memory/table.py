@@ -118,6 +118,7 @@ def put_in(table: Array, keep: Array, keys: Array, amounts: Array) -> None:
     if header(table)[UNMOVED]:
         move_on(table, STEP)
     ids, count = table.view(np.int32), 0
+    sums, slots = table.ravel(), ids.ravel()
     chosen, homes = np.empty(len(keys), np.uint64), np.empty(len(keys), np.int64)
     for i in range(len(keys)):
         chosen[np.uint64(count)] = i
@@ -129,12 +130,12 @@ def put_in(table: Array, keep: Array, keys: Array, amounts: Array) -> None:
                 prefetch(ids, place + row * BUCKET)
         if n >= AHEAD:
             i = chosen[n - AHEAD]
-            _add(table, ids, keep, homes[n - AHEAD], keys[i], amounts[i])
+            _add(sums, slots, ids, keep, homes[n - AHEAD], keys[i], amounts[i])
 
 
 @inner
-def _add(table: Array, ids: Array, keep: Array, start: int, key: int, amount: Array) -> None:
-    (bucket, slot), sums, slots = search(ids, start, key), table.ravel(), ids.ravel()
+def _add(sums: Array, slots: Array, ids: Array, keep: Array, start: int, key: int, amount: Array) -> None:
+    bucket, slot = search(ids, start, key)
     place, old = np.uint64(bucket + slot), np.float32(slot < BUCKET)
     if slot == BUCKET:
         if amount[0] < 0:
@@ -142,7 +143,7 @@ def _add(table: Array, ids: Array, keep: Array, start: int, key: int, amount: Ar
         place = rarest(ids, bucket)
         if slots[place] == 0:
             ids[-1, KEYS, FILLED] += 1
-        elif ids[-1, KEYS, LIMIT] == len(table) - 1:
+        elif ids[-1, KEYS, LIMIT] == len(ids) - 1:
             for k in range(len(keep)):
                 for other in range(BUCKET if keep[k] else 0):
                     sums[np.uint64(bucket + (k + 1) * BUCKET + other)] *= np.float32(AGEING)

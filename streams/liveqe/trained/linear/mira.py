@@ -5,7 +5,7 @@ A feature's row has its weights, and beside them the sum of each update times it
 
 import numpy as np
 
-from liveqe.compiled import Array, inner, kernel
+from liveqe.compiled import Array, inner, kernel, nested
 from liveqe.trained.linear.features import JOINED
 from liveqe.trained.linear.sequence import PAIRS, WEIGHTS, Features, potentials, viterbi
 
@@ -22,7 +22,7 @@ def averaged(mira: Array, steps: int) -> Array:
     return weights
 
 
-@kernel
+@nested
 def _squared_norm(features: Features, places: Array, signs: Array, real_change: Array) -> float:
     """Of the change, from the features that each two positions share. No two templates share a row."""
     norm = 1e-12 + np.sum(real_change**2)

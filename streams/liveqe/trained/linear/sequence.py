@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from liveqe.compiled import Array, inner, kernel
+from liveqe.compiled import Array, inner, kernel, nested
 
 PAIRS = 2  # a feature has a weight for each label, and from here for each pair of labels
 WEIGHTS = 6
@@ -52,7 +52,7 @@ def potentials(weights: Array, features: Features, start: int, stop: int) -> Arr
     return scores
 
 
-@kernel
+@nested
 def _best_prefixes(scores: Array) -> Array:
     """Row j has the best score of the first j positions, by their last label."""
     best = np.zeros((len(scores) + 1, 2))

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from liveqe.compiled import Array, inner, kernel
+from liveqe.compiled import Array, inner, nested
 from liveqe.labels.ter import BAD_GAP, BAD_WORD
 from liveqe.online.heads.suggestions.pieces import BITS, phrase
 from liveqe.online.signals import each
@@ -24,7 +24,7 @@ ORIGIN = (
 ORIGINS = len(ORIGIN)
 
 
-@inner
+@nested
 def new_sheet(words: int) -> tuple[Array, Array, Array]:
     """Room for candidates and for the signals of their origin, and the newest candidate at each word.
 
@@ -66,7 +66,7 @@ def wrongness(p: Array, start: int, end: int) -> float:
     return total / (end - start) if end > start else 1.0 * p[start, BAD_GAP]
 
 
-@kernel
+@nested
 def spell_out(
     rows: Array, origins: Array, newest: Array, fixes: Array, ring: Array, mt: Array
 ) -> tuple[Array, Array, Array]:

@@ -4,7 +4,7 @@ itself, so a near match gives what fits and keeps the rest.
 
 import numpy as np
 
-from liveqe.compiled import Array, inner, kernel
+from liveqe.compiled import Array, inner, nested
 from liveqe.labels.alignment import align
 from liveqe.online.heads.suggestions.candidates import (
     AT,
@@ -41,7 +41,7 @@ def text_key(owner: int, pair: int, edited: Array) -> int:
     return mix(mix(short(owner), short(pair)), phrase(edited, 0, len(edited))) & BITS
 
 
-@inner
+@nested
 def _cut(words: Array) -> Array:
     cut = np.empty(len(words), np.int64)
     for j in range(len(words)):
@@ -88,7 +88,7 @@ def _sum_up(rows: Array, origins: Array, count: int, kept: Array, total: float) 
         put(signals, k, (3.0 * squash(3 * left), 2 * (made - left) / (made + left + 0.7)))
 
 
-@kernel
+@nested
 def offer_matches(
     rows: Array, origins: Array, newest: Array, ring: Array, places: Array, alike: Array, editor: int,
     source: Array, tokens: Array, mt: Array, folded: Array, aligned: Array, p: Array,

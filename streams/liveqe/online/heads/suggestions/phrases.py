@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from liveqe.compiled import Array, inner, kernel
+from liveqe.compiled import Array, inner, kernel, nested
 from liveqe.online.heads.suggestions.candidates import (
     FIX_SPAN,
     FIX_SUPPORT,
@@ -51,7 +51,7 @@ def _index_key(way: int, source: Array, folded: Array, aligned: Array, start: in
     return mix(mix(phrase(folded, start, end), context), way)
 
 
-@kernel
+@nested
 def places(source: Array, folded: Array, aligned: Array, p: Array) -> tuple[Array, Array]:
     """The keys to look up in the index, and for each its start, its end and its way."""
     size, count = (len(folded) + 1) * (MAX_OLD + 1) * WAYS, 0
@@ -66,7 +66,7 @@ def places(source: Array, folded: Array, aligned: Array, p: Array) -> tuple[Arra
     return keys[:count], spans
 
 
-@kernel
+@nested
 def offer_phrases(
     rows: Array, origins: Array, newest: Array, keys: Array, entries: Array, spans: Array, folded: Array,
     p: Array,
@@ -87,7 +87,7 @@ def offer_phrases(
     return keys[:known]
 
 
-@kernel
+@nested
 def _filings(
     pieces: Array, source: Array, mt: Array, edited: Array, aligned: Array, text: int, weight: float
 ) -> tuple[Array, Array, Array, Array]:
@@ -143,7 +143,7 @@ def count_sightings(index: Array, keys: Array) -> None:
     put_in(index, SIGHTING_KEEP, keys, amounts)
 
 
-@kernel
+@nested
 def _voted(index: Array, keys: Array, votes: Array) -> Array:
     """The keys' entries with a replacement counted into each, in the manner of Misra and Gries."""
     entries = read(index, keys)

@@ -5,7 +5,7 @@ A word is the hash of its form, cut to the bits that a table's floats hold exact
 
 import numpy as np
 
-from liveqe.compiled import Array, inner, kernel
+from liveqe.compiled import Array, inner, kernel, nested
 from liveqe.labels.alignment import align
 from liveqe.online.signals import EDGE
 from liveqe.text.scanner import FORM, mix
@@ -49,7 +49,7 @@ def _piece(rows: Array, count: int, start: int, end: int, first: int, last: int)
     return count + 1
 
 
-@kernel
+@nested
 def pieces(mt: Array, edited: Array, partner: Array, whole: bool) -> Array:
     """Rows of a span of the MT and the span of the post-edit that replaces it. `partner` is from `align`.
 

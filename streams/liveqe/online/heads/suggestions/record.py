@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from liveqe.compiled import Array, inner, kernel
+from liveqe.compiled import Array, inner, kernel, nested
 from liveqe.online.heads.suggestions.candidates import END, KEY, START
 from liveqe.online.heads.suggestions.pieces import word_at
 from liveqe.online.memory.table import has_room, put_in
@@ -39,7 +39,7 @@ def _contexts(
         keys[k] = mix(mix(contexts[k], k), fix)
 
 
-@kernel
+@nested
 def record_keys(
     rows: Array, source: Array, mt: Array, folded: Array, aligned: Array, editor: int, domain: int
 ) -> Array:

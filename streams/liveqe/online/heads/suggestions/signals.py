@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from liveqe.compiled import Array, inner, kernel
+from liveqe.compiled import Array, inner, nested
 from liveqe.labels.ter import BAD_GAP, BAD_WORD
 from liveqe.online.heads.suggestions.candidates import (
     AT,
@@ -53,7 +53,7 @@ def _fixed(mt: Array, start: int, end: int, new: Array, j: int) -> int:
     return word_at(mt, j if j < start else j - len(new) + end - start)
 
 
-@kernel
+@nested
 def ngram_keys(words: Array) -> Array:
     keys = np.empty(2 * len(words) + 2, np.int64)
     for j in range(len(words) + 1):
@@ -74,7 +74,7 @@ def _joins(keys: Array, mt: Array, start: int, end: int, new: Array) -> None:
     )
 
 
-@kernel
+@nested
 def join_keys(rows: Array, new: Array, mt: Array) -> Array:
     """The n-grams that join each candidate's new phrase to the MT, then those that join the old one."""
     keys = np.empty(2 * PER_PHRASE * len(rows), np.int64)
@@ -159,7 +159,7 @@ def _record(row: Array, k: int, sums: Array) -> None:
     row[k + 3 * CONTEXTS] = _logit(helping)
 
 
-@kernel
+@nested
 def describe(
     rows: Array, origins: Array, new: Array, joins: Array, sums: Array, source: Array, tokens: Array,
     mt: Array, aligned: Array, p: Array, no_edit: float, learned: int,
