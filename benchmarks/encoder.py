@@ -1,8 +1,9 @@
-"""The live encoder beside the default model. Without a GPU, all but `serving` take hours each."""
+"""The live encoder beside the default model. Without a GPU, each case takes hours."""
 
 import os
 import sys
 import time
+from itertools import batched
 
 import numpy as np
 
@@ -10,13 +11,11 @@ from benchmarks import damage
 from benchmarks.accuracy import frozen_pearson
 from benchmarks.common import PAIRS, row, rows_of, table
 from benchmarks.outcome import Outcome
-from liveqe.engine.engine import Engine
 from liveqe.settings import LiveEncoder
 from liveqe.simulation.encoder import InStep
 from liveqe.trained.live.backbone import Backbone
+from liveqe.trained.live.buffer import HELD_OUT
 from liveqe.trained.live.examples import Triple
-from liveqe.trained.live.scoring import Tuned
-from liveqe.trained.live.snapshot import Snapshot
 
 OPTIONS = LiveEncoder(os.environ.get("LIVEQE_ENCODER", "FacebookAI/xlm-roberta-base"))
 NMT, DE_EN = "qt21_en-de_nmt", "qt21_de-en_smt"
@@ -43,6 +42,7 @@ def production(*logs):
             shares = (f"{share:.1%}" for share in (found.accepted.mean(), found.risk(), found.coverage))
             row(name, f"{found.mae:.2f}", found.pearson, found.mcc, *shares, found.calibration_errors[0])
         damage.report(engines)
+        serving(engine.encoder, rows[-HELD_OUT:])
 
 
 def mlqe_pe(*pairs):
@@ -51,36 +51,33 @@ def mlqe_pe(*pairs):
     row(*found, float(np.mean(found)))
 
 
-def serving(count=400):
+def serving(encoder, job):
     """On one core. The plain loop has all of the encoder's layers, in single precision."""
     import torch
     from transformers import AutoModel, AutoTokenizer
 
+    threads, seconds, hter = torch.get_num_threads(), np.zeros(2), []
     torch.set_num_threads(1)
-    job = rows_of(NMT)[-count:]
     model, tokeniser = AutoModel.from_pretrained(OPTIONS.name), AutoTokenizer.from_pretrained(OPTIONS.name)
-    encoder, seconds, hter = InStep(OPTIONS, Engine()), np.zeros(2), []
-    encoder([rows_of(NMT)[0]])
-    for start in range(0, count, 32):
+    samples = [Triple(each.source, each.mt, each.post_edit, False).labelled() for each in job]
+    (served,) = encoder.own.values()
+    for batch in batched(samples, 32, strict=False):
         marks = [time.process_time()]
         with torch.no_grad():
-            for each in job[start : start + 32]:
-                model(**tokeniser(each.mt, each.source, return_tensors="pt"))
+            for each in batch:
+                model(**tokeniser(each.mt.raw, each.source.raw, return_tensors="pt"))
         marks.append(time.process_time())
-        hter += [scores.hter for scores in encoder(job[start : start + 32])]
+        hter += [each.hter for each in served.predict(batch)]
         seconds += np.diff([*marks, time.process_time()])
-    exact = Tuned(backbone := Backbone(OPTIONS.name, serves=False), Snapshot.shipped(backbone))
-    labelled = [Triple(each.source, each.mt, each.post_edit, False).labelled() for each in job]
-    real, unrounded = [each.hter for each in labelled], [each.hter for each in exact.predict(labelled)]
+    torch.set_num_threads(threads)
+    served.backbone = Backbone(OPTIONS.name, serves=False)
+    real, unrounded = ([each.hter for each in found] for found in (samples, served.predict(samples)))
     table("Segments a second: plain loop", "Served", "Ratio", "Pearson as served", "As trained")
-    row(
-        *(f"{count / each:.1f}" for each in seconds),
-        f"{seconds[0] / seconds[1]:.1f}",
-        *(np.corrcoef(real, each)[0, 1] for each in (hter, unrounded)),
-    )
+    rates = (f"{rate:.1f}" for rate in (*len(job) / seconds, seconds[0] / seconds[1]))
+    row(*rates, *(np.corrcoef(real, each)[0, 1] for each in (hter, unrounded)))
 
 
 if __name__ == "__main__":
-    for case in (production, mlqe_pe, serving):
+    for case in (production, mlqe_pe):
         if sys.argv[1:2] in ([], [case.__name__]):
             case(*sys.argv[2:])

@@ -52,7 +52,7 @@ class LiveEncoder(NamedTuple):
     """A hub name or a folder, and how often each post-edit is read. The journal has only the scores."""
 
     name: str
-    passes: int = 4
+    passes: int = 2
 
 
 class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):

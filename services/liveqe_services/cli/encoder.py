@@ -49,7 +49,7 @@ def show(where: Where) -> None:
         for (tenant, source, target), versions in sorted(contents.items(), key=str):
             shard, serving = f"{tenant or ''} {source}-{target}".strip(), versions.serving()
             state = "held" if versions.holds else "serving"
-            found += [[shard, "0", state]] * (serving is None)
+            found += [[shard, "none", state]] * (serving is None)
             for card in versions.cards:
                 made = f"{datetime.fromtimestamp(card.time, UTC):%Y-%m-%d %H:%M} UTC"
                 figures = f"{card.standing.learned:,}", f"{card.loss:.4f}", f"{card.former_loss:.4f}"
@@ -63,7 +63,7 @@ def rollback(
     where: Where,
     which: Which,
     to: Annotated[
-        int | None, Option(min=0, help="The number after the @. 0 is the start.  [default: the one before]")
+        int | None, Option(min=0, help="The number after the @. 0 is no encoder.  [default: the one before]")
     ] = None,
 ) -> None:
     """Put an earlier snapshot into service, and hold it there. Servers may keep running."""

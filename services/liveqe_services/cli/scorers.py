@@ -101,6 +101,7 @@ class Knowledge:
             supply.remarks.append(f"Warm-up: {earlier.tally}")
         if encoder:
             encoder.catch_up(last=True)
+            supply.remarks += ["The live encoder has had too few post-edits to help."] * (not encoder.own)
         seen = set(engine.shards)
         held = sorted(
             _named(each.tenant, each.source_lang, each.target_lang) for each in engine.shards.values()

@@ -25,7 +25,6 @@ from liveqe.trained.hardware import BF16, DEVICE, INT8
 DEPTH = 2 / 3  # the share of the layers that is used
 RANK = 16
 GAIN = 2  # of an adapter's output
-STARTS = Path(__file__).with_name("starts")
 
 Weights = dict[str, Tensor]
 
@@ -70,11 +69,6 @@ class Backbone:
         self.blank: Weights = {
             path: weight.detach() for path, weight in self._network.named_parameters() if weight.requires_grad
         }
-
-    @property
-    def start(self) -> Path:
-        """Where the shipped weights for this encoder are, if there are any."""
-        return STARTS / f"{self.fingerprint}.safetensors"
 
     def run(self, weights: Weights, batch: Sequence[Pieces]) -> Logits:
         return functional_call(self._network, weights, (batch,), tie_weights=False)

@@ -18,10 +18,10 @@ from liveqe.trained.serving import Serving
 class Tuned:
     def __init__(self, backbone: Backbone, snapshot: Snapshot) -> None:
         self.number, self.name = snapshot.number, snapshot.name
-        self._backbone, self._weights = backbone, snapshot.weights(backbone)
+        self.backbone, self._weights = backbone, snapshot.weights(backbone)
 
     def predict(self, samples: Sequence[Sample]) -> list[Verdicts]:
-        backbone, pieces = self._backbone, cut(self._backbone.tokeniser, samples)
+        backbone, pieces = self.backbone, cut(self.backbone.tokeniser, samples)
         sizes = [each.size for each in pieces]
         found = in_buckets(
             lambda batch: backbone.run(self._weights, batch).scores(), pieces, sizes, BATCH_PIECES
@@ -33,18 +33,17 @@ class Tuned:
 
 
 class LiveModels(Serving):
-    """A shard without a snapshot of its own has the shipped one, if this encoder has that."""
+    """A shard gets no scores until it has a snapshot."""
 
     max_characters = 3_000  # a longer segment would hold up all others for seconds
 
     def __init__(self, backbone: Backbone, tokenized: bool) -> None:
         super().__init__(tokenized)
-        shipped = Snapshot.shipped(backbone)
-        self.backbone, self._shipped = backbone, shipped and Tuned(backbone, shipped)
+        self.backbone = backbone
         self.own: dict[ShardName, Tuned] = {}
 
     def serve(self, shard: ShardName, snapshot: Snapshot) -> None:
         self.own[shard] = Tuned(self.backbone, snapshot)
 
     def model_of(self, shard: ShardName) -> Tuned | None:
-        return self.own.get(shard) or self._shipped
+        return self.own.get(shard)

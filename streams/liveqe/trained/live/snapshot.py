@@ -10,10 +10,7 @@ from liveqe.trained.live.backbone import Backbone, Weights
 
 
 class Snapshot(NamedTuple):
-    """Number 0 is what every shard starts from.
-
-    `data` has the weights by their order, since transformers may rename an encoder's layers.
-    """
+    """`data` has the weights by their order, since transformers may rename an encoder's layers."""
 
     number: int
     name: str
@@ -24,12 +21,6 @@ class Snapshot(NamedTuple):
         """A number comes again after a rollback, so the name also has a hash of the weights."""
         data = safetensors.torch.save({str(n): weights[path].half() for n, path in enumerate(backbone.blank)})
         return cls(number, f"{backbone.family}@{number}.{hashlib.sha256(data).hexdigest()[:6]}", data)
-
-    @classmethod
-    def shipped(cls, backbone: Backbone) -> Snapshot | None:
-        return (
-            cls(0, f"{backbone.family}@0", backbone.start.read_bytes()) if backbone.start.exists() else None
-        )
 
     def weights(self, backbone: Backbone) -> Weights:
         stored = safetensors.torch.load(self.data)

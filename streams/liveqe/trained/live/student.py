@@ -27,7 +27,6 @@ class Student:
     """With no `serving` snapshot, the first must beat the heads' constant guesses."""
 
     def __init__(self, backbone: Backbone, serving: Snapshot | None, passes: int) -> None:
-        serving = serving or Snapshot.shipped(backbone)
         self._backbone, self._passes, self.buffer = backbone, passes, Buffer(passes)
         self._number, self._serving = (
             (serving.number, serving.weights(backbone)) if serving else (0, backbone.blank)
