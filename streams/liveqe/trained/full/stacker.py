@@ -10,7 +10,7 @@ lazy from sklearn.linear_model import LogisticRegression, Ridge
 from liveqe.compiled import Array
 from liveqe.trained.samples import Labelled, Scores
 
-WORD_C = 0.003  # the inverse of the penalty, on standardised features
+WORD_PENALTY = 333  # on standardised features
 SENTENCE_PENALTY = 30.0
 
 
@@ -44,7 +44,11 @@ def _fitted(x: Array, y: Array, classes: bool) -> Array:
     if len(np.unique(y)) < 2:
         return np.append(np.zeros(x.shape[1]), 0.0)
     mean, spread = x.mean(0), x.std(0) + 1e-6
-    model = LogisticRegression(C=WORD_C, solver="newton-cholesky") if classes else Ridge(SENTENCE_PENALTY)
+    model = (
+        LogisticRegression(alpha=WORD_PENALTY, solver="newton-cholesky")
+        if classes
+        else Ridge(SENTENCE_PENALTY)
+    )
     weights = model.fit((x - mean) / spread, y).coef_.ravel() / spread
     return np.append(weights, model.intercept_ - mean @ weights)
 
