@@ -112,7 +112,8 @@ def passes(prediction):
 
 
 def copies(damage, segment):
-    """Each kind of damage that applies, on one side or the other."""
+    """Each kind of damage that applies, on one side or the other. A segment always gets the same."""
+    damage.rng.seed(segment.segment_id)
     for kind in KINDS:
         sides = [("source", "mt", segment.source_lang), ("mt", "source", segment.target_lang)]
         for side, other, lang in damage.rng.sample(sides, 2):

@@ -1,18 +1,14 @@
 """Gradient steps on one set of weights."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from random import Random
 
 import numpy as np
 import torch
 
-from liveqe.errors import InvalidInput
 from liveqe.trained.encoder.pieces import cut
 from liveqe.trained.hardware import buckets
 from liveqe.trained.live.backbone import Backbone, Weights
-from liveqe.trained.live.examples import Triple, varied
-from liveqe.trained.samples import Labelled
+from liveqe.trained.live.examples import Triple
 
 BATCH_PIECES = 1_024  # a row with more is not learned
 WARM_UP = 30  # steps, over which the rate rises
@@ -23,14 +19,14 @@ class Learner:
     """`averaged` follows the weights slowly. It is steadier than they are, and is what gets served."""
 
     def __init__(self, backbone: Backbone, start: Weights) -> None:
-        self._backbone, self._steps, self._rng = backbone, 0, Random(0)
+        self._backbone, self._steps = backbone, 0
         self._weights = {path: weight.clone().requires_grad_() for path, weight in start.items()}
         self.averaged = {path: weight.clone() for path, weight in start.items()}
         self._optimiser = torch.optim.AdamW(self._weights.values(), betas=(0.9, 0.98), fused=True)
 
     def learn(self, rows: Sequence[Triple], rate: float) -> None:
         weights, averaged = list(self._weights.values()), list(self.averaged.values())
-        for loss, _ in self._losses(self._weights, varied(rows, self._rng)):
+        for loss, _ in self._losses(self._weights, rows):
             self._steps += 1
             self._optimiser.param_groups[0]["lr"] = rate * min(1.0, self._steps / WARM_UP)
             loss.backward()
@@ -48,10 +44,7 @@ class Learner:
 
     def _losses(self, weights: Weights, triples: Sequence[Triple]) -> Iterator[tuple[torch.Tensor, int]]:
         """Each batch's loss, and the number of words and gaps that it is the mean of."""
-        rows: list[Labelled] = []
-        for triple in triples:
-            with suppress(InvalidInput):  # damage has made it too long
-                rows.append(triple.labelled())
+        rows = [triple.labelled() for triple in triples]
         pieces = cut(self._backbone.tokeniser, rows)
         sizes = [each.size for each in pieces]
         for places in buckets(sizes, BATCH_PIECES, np.random.default_rng(self._steps)):

@@ -7,7 +7,7 @@ from liveqe.trained.live.buffer import Buffer
 from liveqe.trained.live.learner import Learner
 from liveqe.trained.live.snapshot import Snapshot
 
-RATE = 5e-4
+RATE = 3e-4
 SITTING = 128  # rows that are drawn at once
 TRIAL_AFTER = 768  # rows that are read between two trials, since one costs as much as 200 of them
 TRIAL_SHARE = 0.04  # in a large buffer, a trial waits for this share of new rows
