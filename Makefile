@@ -1,15 +1,19 @@
 PYTHON ?= python3.15
 BIN := .venv/bin
 
-.PHONY: demo test check kafka benchmarks
+.PHONY: demo ready test check kafka benchmarks
 
 demo: .venv/installed
 	$(BIN)/liveqe demo
 
-# The kernels and Kafka's jars are made ready once, for both processes. Without Java, Kafka's tests skip.
-test: .venv/installed-dev
+# The tests start hundreds of processes, so bytecode, kernels and Kafka's jars are made once, beforehand.
+# Without Java, Kafka's tests skip.
+ready: .venv/installed-dev
+	$(BIN)/python -m compileall -q streams services tests
 	$(BIN)/python -c 'from liveqe.simulation.warm_up import warm_up; warm_up()'
 	-deploy/kafka/start.sh --fetch
+
+test: ready
 	$(BIN)/pytest --numprocesses 2 --dist loadfile $(PYTEST_ARGS)
 
 check: .venv/installed-dev

@@ -149,9 +149,9 @@ def test_an_install_outside_the_checkout_runs_the_demo(tmp_path):
 
     run(sys.executable, "-m", "pip", "wheel", "--no-deps", ROOT)
     run(sys.executable, "-m", "venv", "env")
-    run("env/bin/pip", "install", next(tmp_path.glob("*.whl")))
+    run("env/bin/pip", "install", "--no-compile", next(tmp_path.glob("*.whl")))
     output, from_wheel = run("env/bin/liveqe", "demo"), installed()
     assert "simulated" in output
     assert "[Tisch]" in output.partition("After")[2]
-    run("env/bin/pip", "install", "--no-deps", "--force-reinstall", f"git+file://{ROOT}")
+    run("env/bin/pip", "install", "--no-compile", "--no-deps", "--force-reinstall", f"git+file://{ROOT}")
     assert installed() == from_wheel
